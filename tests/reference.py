@@ -58,9 +58,9 @@ def exact(Phi, t, alpha, beta):
         return np.array([float(v) for v in m]), float(log / 2)
 
 
-def best_on_a_grid(Phi, t):
-    """The highest log evidence over a fine grid of alpha / beta, from the N x N Gaussian."""
+def profile(Phi, t):
+    """The log evidence at the best beta along a fine grid of alpha / beta, from the N x N Gaussian."""
     K, N = Phi @ Phi.T, len(t)
     C = np.eye(N) + K / (np.trace(K) * np.logspace(-9, 7, 800))[:, None, None]
     Q = np.linalg.solve(C, t[:, None])[..., 0] @ t
-    return (-(N * np.log(2 * np.pi * Q / N) + N + np.linalg.slogdet(C)[1]) / 2).max()
+    return -(N * np.log(2 * np.pi * Q / N) + N + np.linalg.slogdet(C)[1]) / 2

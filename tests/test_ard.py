@@ -162,3 +162,11 @@ def test_the_plain_evidence_is_no_lower_than_scikit_learns(seed):
     peer = ARDRegression(fit_intercept=False).fit(Phi, t)
     alpha = np.where(peer.lambda_ < peer.threshold_lambda, peer.lambda_, np.inf)
     assert fit_ard(Observations(Phi, t), penalty=0).log_evidence > dense(Phi, t, alpha, peer.alpha_)
+
+
+def test_log_evidence_with_a_free_intercept_is_the_limit_of_a_wide_prior():
+    Phi, t = sparse(3, 40, 6)
+    fit, wide = fit_ard(Observations.with_intercept(Phi, t + 5), free_intercept=True), 1e7
+    design, alpha = np.column_stack([np.ones(40), Phi]), np.r_[1 / wide, fit.alpha[1:]]
+    expected = dense(design, t + 5, alpha, fit.beta) + np.log(2 * np.pi * wide) / 2
+    assert fit.log_evidence == pytest.approx(expected, abs=1e-4)

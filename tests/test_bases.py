@@ -51,3 +51,12 @@ def test_integer_inputs_do_not_overflow():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_harmonic_k_is_frequency_k_of_the_discrete_fourier_transform():
+    spectrum = np.fft.rfft(FourierBasis(5, period=3)(np.arange(64) * 3 / 64), axis=0) / 32
+    expected = np.zeros((33, 11), dtype=complex)
+    expected[0, 0] = 2
+    for k in range(1, 6):
+        expected[k, 2 * k - 1 : 2 * k + 1] = -1j, 1
+    assert_allclose(spectrum, expected, atol=1e-13)

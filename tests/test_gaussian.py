@@ -174,3 +174,13 @@ def test_exact_rows_one_at_a_time():
         for n, row in enumerate(Phi):
             belief = belief.condition(Observations(row, row @ [1, 2, 3]), np.inf)
             assert n < 2 or np.allclose([belief.mean, belief.std], [[1, 2, 3], [0, 0, 0]])
+
+
+@pytest.mark.parametrize("degree", [3, 5, 6, 7])
+def test_a_gram_matrix_is_used_only_where_it_keeps_the_digits(degree):
+    x = np.linspace(0, 1, 50)
+    Phi, t = np.vander(x, degree + 1), np.sin(5 * x) + 0.3 * (-1) ** np.arange(50)
+    truth = reference.exact(Phi, t, 1e-60, 1)[0]
+    data = Observations(np.tile(Phi, (400, 1)), np.tile(t, 400))
+    mean = Gaussian.isotropic(degree + 1, 1e-60).condition(data, 1).mean
+    assert np.linalg.norm(mean - truth) < 2e-10 * np.linalg.norm(truth)

@@ -57,3 +57,12 @@ def test_heavy_tails_and_bad_input():
 def test_a_certain_beta_gives_the_gaussian_evidence(shape):
     prior = NormalGamma.isotropic(2, 2 / 25, shape, shape / 25)
     assert prior.log_evidence(Observations(PHI, T)) == pytest.approx(-7.4186897)
+
+
+def test_moments_match_scipys_multivariate_t():
+    (Phi, _), (m0, V0) = problem(3, 4, 3), dense_prior(3, 3)
+    belief, weights = NormalGamma(m0, V0, 2, 3), stats.multivariate_t(m0, 1.5 * V0, df=4)
+    each = stats.t(4, m0, np.sqrt(weights.shape.diagonal()))
+    assert_allclose(belief.cov.diagonal(), each.var())
+    curve = stats.t(4, Phi @ m0, np.sqrt(np.diag(Phi @ weights.shape @ Phi.T)))
+    assert_allclose(belief.predict(Phi).model_std, curve.std())

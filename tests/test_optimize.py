@@ -5,6 +5,7 @@ import pytest
 import reference
 from numpy.testing import assert_allclose
 from reference import PHI, T, X, problem
+from scipy import signal
 
 from bayeslr import GaussianBasis, Observations, UnidentifiedError, maximize_evidence
 
@@ -47,7 +48,7 @@ def test_no_point_of_a_dense_grid_is_higher(seed):
     Phi, t = problem(seed, N, M, noise=10 ** rng.uniform(-2, 1))
     Phi = Phi * 10 ** rng.uniform(-1.5, 1.5, M)
     fit = fit_of(Phi, t)
-    assert fit.log_evidence >= reference.best_on_a_grid(Phi, t) - 1e-6
+    assert fit.log_evidence >= reference.profile(Phi, t).max() - 1e-6
     for peak in fit.peaks:
         expected = reference.log_evidence(Phi, t, peak.alpha, peak.beta)
         assert peak.log_evidence == pytest.approx(expected, abs=1e-5)
@@ -173,3 +174,23 @@ def test_an_exact_fit_learns_nothing_from_its_own_rows(free):
     again = fit.posterior.condition(Observations(Phi, 3 * X + 1e4 * free), fit.beta)
     assert fit.status == "no noise"
     assert_allclose([again.mean, again.std], [fit.posterior.mean, fit.posterior.std], atol=1e-9)
+
+
+def test_gamma_without_noise_counts_the_directions_that_the_data_reach():
+    Phi = problem(0, 30, 3)[0] @ problem(1, 3, 5)[0]
+    fit = fit_of(Phi, Phi.sum(axis=1))
+    assert (fit.status, fit.gamma) == ("no noise", np.linalg.matrix_rank(Phi))
+
+
+def test_every_clear_peak_of_the_dense_evidence_is_listed():
+    several = 0
+    for seed in range(400):
+        rng = np.random.default_rng(seed)
+        N, M = rng.integers(3, 9), rng.integers(2, 7)
+        Phi, t = rng.normal(size=(N, M)) * 10 ** rng.uniform(-1, 1, M), rng.normal(size=N)
+        curve = reference.profile(Phi, t)
+        tops = curve[signal.find_peaks(curve, prominence=1e-3)[0]]
+        listed = np.array([peak.log_evidence for peak in fit_of(Phi, t).peaks])
+        assert all(np.abs(listed - top).min() < 1e-3 for top in tops), seed
+        several += len(listed) > 1
+    assert several > 40
