@@ -7,8 +7,9 @@ from . import datasets
 from .ard import ARDFit, fit_ard
 from .bases import FourierBasis, GaussianBasis, PolynomialBasis, SigmoidBasis
 from .evidence import Evidence
-from .gaussian import Gaussian, equivalent_kernel
+from .gaussian import Gaussian
 from .iteration import ConvergenceWarning, Path, em, mackay
+from .kernel import equivalent_kernel
 from .normal_gamma import NormalGamma
 from .observations import Observations
 from .optimize import EvidenceFit, Peak, UnidentifiedError, maximize_evidence

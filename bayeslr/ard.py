@@ -7,14 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._checks import Array, frozen, positive, whole_number
-from ._forms import FreeIntercept, Selected
-from ._linalg import column_norms
-from ._relevance import FLOOR, Problem, search
+from ._numerics.ard_search import FLOOR, Problem, search
+from ._numerics.checks import Array, frozen, positive, whole_number
+from ._numerics.forms import Independent, squeeze
+from ._numerics.intercept import Regression
+from ._numerics.products import column_norms
 from .gaussian import Gaussian
 from .iteration import ConvergenceWarning
-from .observations import Observations
-from .optimize import UnidentifiedError, prepare
+from .observations import Observations, require_observations
+from .optimize import UnidentifiedError, require_fittable
 from .prediction import Prediction, brief
 
 TROUBLE = {
@@ -116,35 +117,41 @@ def fit_ard(
     >>> fit_ard(Observations(Phi, t)).kept
     array([ 3, 70])
     """
-    row, rest, offset = prepare(data, free_intercept)
+    require_observations(data)
+    rest = Regression.of(data.factor, data.count, free_intercept)
+    require_fittable(rest, data)
     beta = None if beta is None else positive("beta", beta)
     guarded = penalty is None and beta is None and rest.n_features >= rest.count
     penalty = 0.0 if penalty is None or penalty == 0 else positive("penalty", penalty)
     max_rounds = whole_number("max_rounds", max_rounds, least=1)
 
-    norms = column_norms(rest.factor)
-    unit = rest.factor / np.where(norms > 0, norms, 1)
+    norms = column_norms(rest.rows)
+    unit = rest.rows / np.where(norms > 0, norms, 1)
     size = float(norms[-1])  # of t
     if beta is None and size and rest.count <= 1:
         raise UnidentifiedError("the evidence cannot separate alpha from beta with 1 sample")
     t_squared = (size or 1) ** 2  # the search measures variances in this unit
-    problem = Problem(unit[:, :-1], unit[:, -1], rest.count, beta and beta * t_squared, penalty)
-    model, outcome = search(problem, max_rounds, rest.count / 2 if guarded else math.inf)
+    problem = Problem(unit[:, :-1], unit[:, -1], rest.count, beta and beta * t_squared)
+    model, outcome = search(problem, penalty, max_rounds, rest.count / 2 if guarded else math.inf)
     note = ""
     if guarded and outcome == "saturated":
-        problem.penalty = penalty = math.log(rest.n_features)
-        model, outcome = search(problem, max_rounds)
+        penalty = math.log(rest.n_features)
+        model, outcome = search(problem, penalty, max_rounds)
         note = f" with a penalty of ln M = {penalty:.3g} a column; without one it fitted the noise"
     if outcome != "converged":
         warnings.warn(TROUBLE[outcome], ConvergenceWarning, stacklevel=2)
 
-    def prior_with(variance: Array) -> Selected:
-        return Selected(rest.n_features, model.kept, np.sqrt(variance) * size / norms[model.kept])
+    def prior_with(variance: Array) -> Independent:
+        return Independent(
+            rest.n_features, model.kept, np.sqrt(variance) * size / norms[model.kept]
+        )
 
     log_evidence = -math.inf
     if beta is None and model.residual @ model.residual < FLOOR:  # perhaps an exact fit
         prior, noise = prior_with(model.mean**2), math.inf
-        log_evidence = Gaussian._of(prior).log_evidence(rest, noise)
+        log_evidence = Gaussian.of(prior).log_evidence(
+            Observations.from_factor(rest.rows, rest.count), noise
+        )
     if log_evidence == -math.inf:
         prior = prior_with(model.v[model.kept] / model.beta)
         noise = beta or float(model.beta) / t_squared
@@ -152,14 +159,11 @@ def fit_ard(
 
     alpha = np.full(rest.n_features, np.inf)
     alpha[model.kept] = prior.std**-2
-    form = prior.update(rest, noise)
-    if row is not None:
-        form, alpha = FreeIntercept(row, noise, form), np.append(0.0, alpha)
     return ARDFit(
-        frozen(alpha),
+        frozen(rest.restore_precisions(alpha)),
         noise,
-        float(log_evidence + offset),
-        Gaussian._of(form),
+        float(log_evidence + rest.log_evidence_offset),
+        Gaussian.of(rest.restore(squeeze(prior, rest.rows, noise), noise)),
         penalty,
         outcome == "converged",
         TROUBLE.get(outcome, outcome + note),

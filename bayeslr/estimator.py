@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
-from ._checks import Array, require_finite
-from ._linalg import matmul, row_blocks
+from ._numerics.blocks import row_blocks
+from ._numerics.checks import Array, require_finite
+from ._numerics.products import matmul
 from .observations import Observations
 from .optimize import EvidenceFit, UnidentifiedError, maximize_evidence
 

@@ -1,21 +1,14 @@
 """The evidence function: one decomposition, then everything in O(M) per (alpha, beta)."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._checks import Array, precision, precisions, require_memory
-from ._linalg import row_blocks
-from ._spectrum import decompose
-from .observations import Observations
-
-
-def require_observations(data: Observations) -> None:
-    """Raise a helpful error if arrays were passed where Observations belong."""
-    if not isinstance(data, Observations):
-        raise TypeError(f"data must be Observations(Phi, t), but got {type(data).__name__}")
+from ._numerics.checks import Array, precision, precisions
+from ._numerics.grids import Term, sum_directions
+from ._numerics.intercept import Regression
+from .observations import Observations, require_observations
 
 
 class Evidence:
@@ -29,6 +22,8 @@ class Evidence:
     Parameters
     ----------
     data : Observations
+    free_intercept : bool, default False
+        As for `maximize_evidence`.
 
     Examples
     --------
@@ -40,16 +35,11 @@ class Evidence:
     (3, 2)
     """
 
-    def __init__(self, data: Observations) -> None:
+    def __init__(self, data: Observations, *, free_intercept: bool = False) -> None:
         require_observations(data)
-        self._data = data
-        self._spectrum = decompose(data)
-        self._s2, self._z2 = self._spectrum.s**2, self._spectrum.z**2
-
-    @property
-    def data(self) -> Observations:
-        """The observations that this is the evidence of."""
-        return self._data
+        self.data, self.regression = data, Regression.of(data.factor, data.count, free_intercept)
+        spectrum = self.regression.spectrum
+        self._s2, self._z2, self._residual = spectrum.s**2, spectrum.z**2, spectrum.residual
 
     def log(self, alpha: ArrayLike, beta: ArrayLike) -> Array:
         r"""The log evidence (PRML 3.86); either precision may be infinite.
@@ -58,7 +48,7 @@ class Evidence:
                   - \tfrac12 \ln|A| - \tfrac N2 \ln 2\pi
         """
         alpha, beta = precisions("alpha", alpha), precisions("beta", beta)
-        N, residual = self._data.count, self._spectrum.residual
+        N, residual = self.regression.count, self._residual
         spare = N - len(self._s2)  # directions that hold noise alone
         with np.errstate(divide="ignore", invalid="ignore"):
             cost = self._sum(alpha, beta, lambda s, n: np.log(v := s + n) + self._z2 / v)
@@ -66,7 +56,8 @@ class Evidence:
             cost = cost - (spare * np.log(beta) if spare else 0)
         # inf - inf arises only at a variance of zero, where t is either certain or impossible.
         limit = np.inf if residual == 0 and not self._z2.any() else -np.inf
-        return np.where(np.isnan(cost), limit, -(cost + N * math.log(2 * math.pi)) / 2)[()]
+        log = self.regression.log_evidence_offset - (cost + N * math.log(2 * math.pi)) / 2
+        return np.where(np.isnan(cost), limit, log)[()]
 
     def gamma(self, alpha: ArrayLike, beta: ArrayLike) -> Array:
         r"""The effective number of parameters :math:`\sum_i \lambda_i/(\alpha + \lambda_i)`.
@@ -83,7 +74,7 @@ class Evidence:
     def squared_error(self, alpha: ArrayLike, beta: ArrayLike) -> Array:
         r"""The posterior mean's misfit, :math:`\|\mathbf t - \Phi\mathbf m_N\|^2`."""
         shrunk = self._sum(alpha, beta, lambda s, n: self._z2 * (n / (s + n)) ** 2)
-        return shrunk + self._spectrum.residual
+        return shrunk + self._residual
 
     def gradient(self, alpha: ArrayLike, beta: ArrayLike) -> tuple[Array, Array]:
         r"""The derivatives of `log` in `alpha` and in `beta` (PRML 3.89 and 3.94).
@@ -95,7 +86,7 @@ class Evidence:
         gamma = self.gamma(alpha, beta)
         return (
             (gamma / alpha - self.squared_norm(alpha, beta)) / 2,
-            ((self._data.count - gamma) / beta - self.squared_error(alpha, beta)) / 2,
+            ((self.regression.count - gamma) / beta - self.squared_error(alpha, beta)) / 2,
         )
 
     def best_beta(self, ratio: ArrayLike) -> Array:
@@ -105,33 +96,16 @@ class Evidence:
                   + \text{ratio} \cdot \mathbf m_N^\top\mathbf m_N}
         """
         fitted = self._sum(precisions("ratio", ratio), 1.0, lambda s, n: self._z2 / (s + n))
-        return self._data.count / (fitted + self._spectrum.residual)
+        return self.regression.count / (fitted + self._residual)
 
     def eigenvalues(self, beta: float) -> Array:
         r"""The M eigenvalues of :math:`\beta\,\Phi^\top\Phi`, largest first (PRML 3.87)."""
-        zeros = np.zeros(self._data.n_features - len(self._s2))
+        zeros = np.zeros(self.regression.n_features - len(self._s2))
         return np.concatenate([precision("beta", beta) * self._s2, zeros])
 
-    def _sum(
-        self, alpha: ArrayLike, beta: ArrayLike, term: Callable[[Array, Array], Array]
-    ) -> Array:
+    def _sum(self, alpha: ArrayLike, beta: ArrayLike, term: Term) -> Array:
         """Sum ``term(signal variance, noise variance)`` over the directions."""
-        alpha, beta = precisions("alpha", alpha), precisions("beta", beta)
-        if alpha.ndim == beta.ndim == 0:
-            return term(self._s2 / alpha, 1 / beta[()]).sum()
-        try:
-            shape = np.broadcast_shapes(alpha.shape, beta.shape)
-        except ValueError:
-            raise ValueError(
-                f"alpha and beta have shapes {alpha.shape} and {beta.shape}, which do not "
-                "broadcast; for a grid, pass alpha[:, None] and beta"
-            ) from None
-        require_memory("the grid of alpha and beta", shape[0], math.prod(shape[1:]))
-        prior, noise = (np.broadcast_to(1 / p, shape).reshape(-1, 1) for p in (alpha, beta))
-        total = np.empty(len(prior))
-        for rows in row_blocks(len(total), 8 * len(self._s2)):
-            total[rows] = np.einsum("ij->i", term(self._s2 * prior[rows], noise[rows]))
-        return total.reshape(shape)
+        return sum_directions(term, self._s2, alpha, beta)
 
     def __repr__(self) -> str:
-        return f"Evidence({self._data!r})"
+        return f"Evidence({self.data!r})"

@@ -1,26 +1,18 @@
 """A Gaussian belief about the weights: condition, predict, sample."""
 
 import math
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._checks import (
-    Array,
-    design_matrix,
-    finite_array,
-    frozen,
-    positive,
-    precision,
-    require_memory,
-    whole_number,
-)
-from ._forms import Form, Spectral, Triangular
-from ._linalg import column_norms, matmul, row_blocks
-from .evidence import Evidence, require_observations
-from .observations import Observations
+from ._numerics import checks
+from ._numerics.checks import Array, frozen, precision
+from ._numerics.form import Form
+from ._numerics.forms import Independent, Stated, Triangular, squeeze
+from ._numerics.triangles import back_substitute, stack
+from .evidence import Evidence
+from .observations import Observations, require_observations
 from .prediction import Prediction, brief
 
 
@@ -46,47 +38,30 @@ class Gaussian:
     Prediction(mean=[10.975], std=[0.2885])
     """
 
-    # Single rows wait in a queue until a result is read or 64 have gathered, because one
-    # reflection pass absorbs many rows for little more than the cost of one.
-    _state: tuple[Form, tuple[Array, ...], float]  # a form, the queued rows, and their beta
-
     def __init__(self, mean: ArrayLike, cov: ArrayLike) -> None:
-        m, S = finite_array("mean", mean), finite_array("cov", cov)
-        if m.ndim != 1 or m.size == 0:
-            raise ValueError(f"mean must have shape (M,) with M >= 1, but has shape {m.shape}")
-        M = len(m)
-        if S.shape != (M, M):
-            raise ValueError(f"cov must have shape ({M}, {M}) to match mean, not {S.shape}")
-        scale = np.sqrt(np.abs(S.diagonal()))
-        if (np.abs(S - S.T) > 1e-8 * np.outer(scale, scale)).any():
-            raise ValueError("cov is not symmetric")
-        self._state, self._cov = (Triangular.of(m, S), (), 1.0), S
+        self._form: Form = Stated(*checks.mean_and_cov(mean, cov))
 
     @classmethod
     def isotropic(cls, n_features: int, alpha: float) -> Self:
         r"""The prior :math:`\mathcal N(\mathbf 0, \alpha^{-1} I)` on M weights (PRML 3.52)."""
-        M = whole_number("n_features", n_features, least=1)
-        return cls._of(Spectral.prior(M, precision("alpha", alpha)))
+        M = checks.whole_number("n_features", n_features, least=1)
+        return cls.of(Independent.isotropic(M, precision("alpha", alpha)))
 
     @classmethod
-    def _of(cls, form: Form, queue: tuple[Array, ...] = (), beta: float = 1.0) -> Self:
+    def of(cls, form: Form) -> Self:
+        # For the library's own modules, as is `form`: a belief from the way it is stored.
         belief = cls.__new__(cls)
-        belief._state = form, queue, beta
+        belief._form = form
         return belief
 
     @property
-    def _form(self) -> Form:
-        form, queue, beta = self._state
-        if queue:
-            rows = np.concatenate(queue)
-            form = form.update(Observations._of_rows(len(rows), rows), beta)
-            self._state = form, (), beta
-        return form
+    def form(self) -> Form:
+        return self._form
 
     @property
     def n_features(self) -> int:
         """M, the number of weights."""
-        return self._state[0].size
+        return self._form.size
 
     @property
     def mean(self) -> Array:
@@ -95,21 +70,13 @@ class Gaussian:
 
     @property
     def std(self) -> Array:
-        """The standard deviation of each weight, of shape (M,); needs no M x M matrix."""
-        M, form = self.n_features, self._form
-        blocks = (np.eye(rows.stop - rows.start, M, rows.start) for rows in row_blocks(M, M, 16))
-        return np.concatenate([column_norms(form.root(block).T) for block in blocks])
+        """The standard deviation of each weight, of shape (M,); it does not build `cov`."""
+        return np.sqrt(self._form.diagonal())
 
     @property
     def cov(self) -> Array:
-        """The covariance, of shape (M, M); built when first read."""
-        return frozen(self._cov)
-
-    @cached_property
-    def _cov(self) -> Array:
-        require_memory("the covariance", self.n_features, self.n_features)
-        root = self._form.root(np.eye(self.n_features))
-        return matmul(root, root.T)
+        """The covariance, of shape (M, M)."""
+        return frozen(self._form.cov)
 
     def condition(self, data: Observations, beta: float) -> "Gaussian":
         r"""The posterior after `data`, with noise precision `beta` (PRML 3.49 to 3.51).
@@ -117,23 +84,27 @@ class Gaussian:
         .. math:: S_N^{-1} = S_0^{-1} + \beta\,\Phi^\top\Phi, \qquad
                   \mathbf m_N = S_N (S_0^{-1}\mathbf m_0 + \beta\,\Phi^\top\mathbf t)
         """
-        self._check(data)
-        beta, rows = precision("beta", beta), data._factor
+        rows, beta = self._rows(data), precision("beta", beta)
         if len(rows) == 0:
             return self
-        if len(rows) > 1:
-            return self._of(self._form.update(data, beta))
-        form, queue, queue_beta = self._state
-        if len(queue) == 64 or beta != queue_beta:
-            form, queue = self._form, ()
-        return self._of(form, (*queue, rows), beta)
+        if beta == math.inf or not self._form.suits_triangle(len(rows)):
+            return self.of(squeeze(self._form, rows, beta))  # zero variances, or M far above N
+
+        # The prior is held as rows [R0, R0 m0], with R0'R0 = S0^-1, and the data as rows [Phi, t].
+        # Stacking the two adds their inner products, and gives a triangle [R, b] in which
+        #     R'R = S0^-1    + beta Phi'Phi = SN^-1        (3.51)
+        #     R'b = S0^-1 m0 + beta Phi't   = SN^-1 mN     (3.50)
+        # The second line says that R'b = R'R mN, so mN solves R mN = b.
+        triangle = stack(self._form.triangle(), math.sqrt(beta) * rows)
+        R, b = triangle[:-1, :-1], triangle[:-1, -1]
+        return self.of(Triangular(triangle, mean=back_substitute(R, b)))
 
     def log_evidence(self, data: Observations, beta: float) -> float:
         r"""The log probability of the targets with the weights integrated out (PRML 3.77).
 
         .. math:: \ln \mathcal N(\mathbf t \mid \Phi\mathbf m, \beta^{-1} I + \Phi S \Phi^\top)
         """
-        return float(self._evidence(data).log(1.0, precision("beta", beta)))
+        return float(self.evidence(data).log(1.0, precision("beta", beta)))
 
     def predict(self, Phi: ArrayLike, beta: float) -> Prediction:
         r"""The predictive distribution at each row of `Phi`, of shape (N, M) (PRML 3.58).
@@ -141,80 +112,36 @@ class Gaussian:
         .. math:: \mathcal N(t \mid \mathbf m^\top\boldsymbol\phi,\
                   \beta^{-1} + \boldsymbol\phi^\top S \boldsymbol\phi)
         """
-        X, noise_std = design_matrix(Phi, self.n_features), precision("beta", beta) ** -0.5
-        form, mean, model_std = self._form, np.empty(len(X)), np.empty(len(X))
-        for rows in row_blocks(len(X), form.size, least=8):
-            block = np.asarray(X[rows], dtype=float)
-            mean[rows] = matmul(block, form.mean)
-            model_std[rows] = column_norms(form.root(block).T)
-        return Prediction(mean, model_std, noise_std)
+        noise_std = precision("beta", beta) ** -0.5
+        mean, variance = self._form.predict(checks.design_matrix(Phi, self.n_features))
+        return Prediction(mean, np.sqrt(variance), noise_std)
 
     def sample(self, n: int, rng: np.random.Generator | int) -> Array:
         """Draw `n` weight vectors, of shape (n, M), with a numpy generator or a seed."""
-        n, form = whole_number("n", n), self._form
-        require_memory("the sample", n, form.size)
+        n, form = checks.whole_number("n", n), self._form
+        checks.require_memory("the sample", n, form.size)
         return form.mean + form.spread(np.random.default_rng(rng).standard_normal((n, form.rank)))
 
     def logpdf(self, w: ArrayLike) -> Array:
         """The log density at weight vectors `w` of shape (..., M); the result has shape (...)."""
-        points, M = finite_array("w", w), self.n_features
-        if points.shape[-1:] != (M,):
-            raise ValueError(f"w must have shape (..., {M}), but has shape {points.shape}")
-        form = self._form
-        try:
-            R = (form if isinstance(form, Triangular) else Triangular.of(self.mean, self.cov)).R
-        except ValueError:
-            raise ValueError("this belief has no density: some direction has no variance") from None
+        points, M = checks.weight_vectors(w, self.n_features), self.n_features
+        if not self._form.has_density:
+            raise ValueError("this belief has no density: some direction has no variance")
+        R = self._form.triangle()[:-1, :-1]
         distance = (((points - self.mean) @ R.T) ** 2).sum(axis=-1)
         return np.log(np.abs(R.diagonal())).sum() - (distance + M * math.log(2 * math.pi)) / 2
 
-    def _evidence(self, data: Observations) -> Evidence:
-        """The evidence function in coordinates where this belief is the prior with alpha = 1."""
-        self._check(data)
-        return Evidence(self._form.whiten(data))
+    def evidence(self, data: Observations) -> Evidence:
+        """The `Evidence` of `data` under this belief, with its covariance divided by alpha."""
+        return Evidence(Observations.from_factor(self._form.whiten(self._rows(data)), data.count))
 
-    def _check(self, data: Observations) -> None:
+    def _rows(self, data: Observations) -> Array:
         require_observations(data)
-        if data._factor.shape[1] - 1 != self._state[0].size:
+        if data.n_features != self.n_features:
             raise ValueError(
                 f"data has {data.n_features} columns, but the model has {self.n_features} weights"
             )
+        return data.factor
 
     def __repr__(self) -> str:
-        std = f", std={brief(self.std)}" if self.n_features <= 1000 else ""
-        return f"Gaussian(M={self.n_features}, mean={brief(self.mean)}{std})"
-
-
-def equivalent_kernel(
-    posterior: Gaussian, Phi: ArrayLike, Phi_other: ArrayLike, beta: float
-) -> Array:
-    r"""The equivalent kernel :math:`\beta\,\boldsymbol\phi(x)^\top S_N \boldsymbol\phi(x')`.
-
-    This is PRML 3.62. With the training design as `Phi_other` and a zero-mean prior, the
-    kernel times the targets is the predictive mean.
-
-    Parameters
-    ----------
-    posterior : Gaussian
-    Phi : array_like, shape (P, M)
-    Phi_other : array_like, shape (Q, M)
-    beta : float
-        The finite noise precision that `posterior` was conditioned with.
-
-    Returns
-    -------
-    ndarray, shape (P, Q)
-
-    Examples
-    --------
-    >>> Phi, t = [[1, 0], [1, 1], [1, 2]], [1.0, 3.0, 5.0]
-    >>> posterior = Gaussian.isotropic(2, 1e-9).condition(Observations(Phi, t), 25)
-    >>> equivalent_kernel(posterior, [[1, 1]], Phi, 25).round(3)
-    array([[0.333, 0.333, 0.333]])
-    """
-    left = design_matrix(Phi, posterior.n_features)
-    right = design_matrix(Phi_other, posterior.n_features, "Phi_other")
-    beta = positive("beta", beta)
-    require_memory("the kernel", len(left), len(right))
-    form = posterior._form
-    return matmul(beta * form.root(left.astype(float)), form.root(right.astype(float)).T)
+        return f"Gaussian(M={self.n_features}, mean={brief(self.mean)}, std={brief(self.std)})"

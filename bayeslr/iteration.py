@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ._checks import Array, frozen, positive, whole_number
+from ._numerics.checks import Array, frozen, positive, whole_number
 from .evidence import Evidence
 from .observations import Observations
 
@@ -88,13 +88,17 @@ def em(
 
 
 def _mackay_step(evidence: Evidence, alpha: float, beta: float) -> Array:
-    gamma, N = evidence.gamma(alpha, beta), evidence.data.count
+    gamma, N = evidence.gamma(alpha, beta), evidence.regression.count
     norm, error = evidence.squared_norm(alpha, beta), evidence.squared_error(alpha, beta)
     return np.array([gamma / norm, (N - gamma) / error])
 
 
 def _em_step(evidence: Evidence, alpha: float, beta: float) -> Array:
-    gamma, N, M = evidence.gamma(alpha, beta), evidence.data.count, evidence.data.n_features
+    gamma, N, M = (
+        evidence.gamma(alpha, beta),
+        evidence.regression.count,
+        evidence.regression.n_features,
+    )
     norm, error = evidence.squared_norm(alpha, beta), evidence.squared_error(alpha, beta)
     return np.array([M / (norm + (M - gamma) / alpha), N / (error + gamma / beta)])
 

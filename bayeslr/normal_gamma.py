@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ._checks import Array, positive
+from ._numerics.checks import Array, positive
 from .evidence import Evidence
 from .gaussian import Gaussian
 from .observations import Observations
@@ -88,7 +88,7 @@ class NormalGamma:
                   b_N = b_0 + \tfrac12\|\mathbf t - \Phi\mathbf m_N\|^2
                   + \tfrac12(\mathbf m_N - \mathbf m_0)^\top V_0^{-1}(\mathbf m_N - \mathbf m_0)
         """
-        rate = self._rate + _energy(self._unit._evidence(data))
+        rate = self._rate + _energy(self._unit.evidence(data))
         shape = self._shape + data.count / 2
         return NormalGamma.__new__(NormalGamma)._set(self._unit.condition(data, 1.0), shape, rate)
 
@@ -98,7 +98,7 @@ class NormalGamma:
         .. math:: p(\mathbf t) = \frac{1}{(2\pi)^{N/2}} \frac{b_0^{a_0}}{b_N^{a_N}}
                   \frac{\Gamma(a_N)}{\Gamma(a_0)} \frac{|V_N|^{1/2}}{|V_0|^{1/2}}
         """
-        evidence = self._unit._evidence(data)
+        evidence = self._unit.evidence(data)
         half, energy = data.count / 2, _energy(evidence)
         if half == 0:
             return 0.0

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
-from ._checks import Array
-from ._forms import FreeIntercept, Postponed, Spectral, suits_triangle
-from .evidence import Evidence, require_observations
+from ._numerics.checks import Array, require_moderate
+from ._numerics.forms import fitted
+from ._numerics.intercept import Regression
+from .evidence import Evidence
 from .gaussian import Gaussian
 from .observations import Observations
 from .prediction import Prediction
@@ -124,48 +125,47 @@ def maximize_evidence(data: Observations, *, free_intercept: bool = False) -> Ev
     EvidenceFit(alpha=inf, beta=0.5405, gamma=0, log_evidence=-8.6327)
       no signal: the evidence is highest with every penalised weight at zero
     """
-    row, data, offset = prepare(data, free_intercept)
-    evidence = Evidence(data)
-    peaks = [Peak(p.alpha, p.beta, p.gamma, p.log_evidence + offset) for p in _peaks(evidence)]
+    evidence = Evidence(data, free_intercept=free_intercept)
+    left = evidence.regression
+    require_fittable(left, data)
+    peaks = _peaks(evidence)
     best = peaks[0]
-    fitted = Spectral(best.alpha, data, best.beta, evidence._spectrum)
-    form = Postponed(fitted) if suits_triangle(best.alpha, data, best.beta) else fitted
-    posterior = Gaussian._of(form if row is None else FreeIntercept(row, best.beta, form))
+    form = left.restore(fitted(best.alpha, left.rows, best.beta, left.spectrum), best.beta)
     return EvidenceFit(
-        best.alpha, best.beta, best.gamma, best.log_evidence, posterior, tuple(peaks)
+        best.alpha, best.beta, best.gamma, best.log_evidence, Gaussian.of(form), tuple(peaks)
     )
 
 
-def prepare(data: Observations, free_intercept: bool) -> tuple[Array | None, Observations, float]:
-    """Return the intercept's row (if free), the data left to fit, and the log evidence owed."""
-    require_observations(data)
-    row, rest = data._split_intercept() if free_intercept and data.count else (None, data)
-    if rest.count == 0:
+def require_fittable(left: Regression, data: Observations) -> None:
+    """Refuse `data` if nothing is `left` of them to fit, or if their size would overflow."""
+    if left.count == 0:
         raise UnidentifiedError(
             f"the evidence cannot separate alpha from beta with {data.count:g} sample(s) "
             "(any weights count as repeats)"
         )
-    for name, block in ("Phi", rest.factor[:, :-1]), ("t", rest.factor[:, -1]):
-        size = max(block.max(initial=0), -block.min(initial=0))
-        if size and not 1e-70 < size < 1e70:
-            raise ValueError(f"{name} is of size {size:.0e}, outside 1e-70 to 1e70; rescale it")
-    return row, rest, 0.0 if row is None else -math.log(abs(row[0]))
+    require_moderate(left.rows)
 
 
 def _peaks(evidence: Evidence) -> list[Peak]:
     """Return every local maximum, the highest first."""
-    s2, z2, residual = evidence._s2, evidence._z2, evidence._spectrum.residual
-    N, rank, total = evidence.data.count, len(s2), float(z2.sum()) + residual
+    N, spectrum = evidence.regression.count, evidence.regression.spectrum
+    s2, z2, residual = spectrum.s**2, spectrum.z**2, spectrum.residual
+    rank, total = len(s2), float(z2.sum()) + residual
     if total == 0:
         return [Peak(math.inf, math.inf, 0.0, math.inf)]
-    no_signal = Peak(math.inf, N / total, 0.0, -N / 2 * (1 + math.log(2 * math.pi * total / N)))
-    if rank == 0:
-        return [no_signal]
     if residual == 0 and math.isclose(N, rank) and s2[0] - s2[-1] < 1e-9 * s2[0]:
         raise UnidentifiedError(
             f"the evidence cannot separate alpha from beta with these {N:g} sample(s): signal "
             "and noise would look alike in every direction. Add data, or fix one precision"
         )
+
+    def peak(alpha: float, beta: float) -> Peak:
+        return Peak(
+            alpha, beta, float(evidence.gamma(alpha, beta)), float(evidence.log(alpha, beta))
+        )
+
+    if rank == 0:
+        return [peak(math.inf, N / total)]
 
     def slope(log_ratio: Array) -> Array:
         """Twice the derivative in ln(alpha / beta) of the log evidence at the best beta."""
@@ -184,13 +184,11 @@ def _peaks(evidence: Evidence) -> list[Peak]:
     grid = np.arange(low, math.log(s2[0]) + 14, 0.2)
     rising = slope(grid) > 0
 
-    peaks = [no_signal] if rising[-1] else []
+    peaks = [peak(math.inf, N / total)] if rising[-1] else []  # no signal
     if not rising[0]:
-        alpha = rank / squared_norm
-        peaks.append(Peak(alpha, math.inf, rank, float(evidence.log(alpha, math.inf))))
+        peaks.append(peak(rank / squared_norm, math.inf))  # no noise
     for i in np.flatnonzero(rising[:-1] & ~rising[1:]):
         ratio = math.exp(brentq(slope, grid[i], grid[i + 1], xtol=1e-13))
         beta = float(evidence.best_beta(ratio))
-        at = ratio * beta, beta
-        peaks.append(Peak(*at, float(evidence.gamma(*at)), float(evidence.log(*at))))
-    return sorted(peaks, key=lambda peak: -peak.log_evidence)
+        peaks.append(peak(ratio * beta, beta))
+    return sorted(peaks, key=lambda found: -found.log_evidence)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from ._checks import Array, frozen, per_row, positive, require_finite
+from ._numerics.checks import Array, frozen, per_row, positive, require_finite
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -2,10 +2,9 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import blas, lapack
 
-from ._checks import design_matrix, per_row, positive, require_finite
-from ._linalg import gram, matmul
+from ._numerics.checks import design_matrix, per_row, positive, require_finite
+from ._numerics.surprises import predict_in_turn
 from .gaussian import Gaussian
 from .observations import Observations
 from .prediction import Prediction
@@ -41,29 +40,12 @@ def one_step_ahead(prior: Gaussian, Phi: ArrayLike, t: ArrayLike, beta: float) -
     y = per_row("t", t, len(X))
     require_finite("t", y)
     mean, variance = np.empty(len(X)), np.empty(len(X))
-    form, start, size = prior._form, 0, BLOCK
+    belief, start, size = prior, 0, BLOCK
     while start < len(X):
-        block = np.asarray(X[start : start + size], dtype=float)
-        root = form.root(block)
-        before = np.einsum("ij,ij->i", root, root)
-        # A row that is far less certain than the noise would swamp the sums below, and cost
-        # digits. End the block ahead of such a row, and give that row a block of its own.
-        vague = before * beta > 1e4
-        n = max(1, int(vague.argmax())) if vague.any() else len(block)
-        rows, block = slice(start, start + n), block[:n]
-
-        # The block's targets are jointly Gaussian. Column j of the Cholesky factor of their
-        # covariance says how much each earlier target's surprise tells about target j.
-        joint = gram(root[:n])
-        diagonal = joint.reshape(-1, order="F")[:: n + 1]
-        diagonal += 1 / beta
-        factor = lapack.dpotrf(joint, overwrite_a=True)[0]
-        expected = matmul(block, form.mean)
-        surprise = blas.dtrsv(factor, y[rows] - expected, trans=1)
-        np.fill_diagonal(factor, 0)
-        mean[rows] = expected + blas.dtrmv(factor, surprise, trans=1)
-        variance[rows] = before[:n] - np.einsum("ij,ij->j", factor, factor)
-
-        form = form.update(Observations._of_rows(n, np.column_stack([block, y[rows]])), beta)
+        block, targets = (np.asarray(a[start : start + size], dtype=float) for a in (X, y))
+        found = predict_in_turn(belief.form, block, targets, beta)
+        n = len(found[0])
+        mean[start : start + n], variance[start : start + n] = found
+        belief = belief.condition(Observations(block[:n], targets[:n]), beta)
         start, size = start + n, min(BLOCK, 2 * n)
-    return Prediction(mean, np.sqrt(np.maximum(variance, 0)), beta**-0.5)
+    return Prediction(mean, np.sqrt(variance), beta**-0.5)

@@ -9,7 +9,7 @@ from . import accuracy, ard, fits, sliders, streams
 
 JOBS = {
     "fit": fits.evidence_fit,
-    "profile": fits.profile,
+    "wide": fits.wide,
     "scaling": fits.scaling,
     "surface": fits.surface,
     "row": streams.one_row,

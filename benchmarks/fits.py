@@ -1,15 +1,11 @@
 """The evidence fit, validation and posterior mean included."""
 
-import time
+import re
 import tracemalloc
-from collections.abc import Callable
-from contextlib import ExitStack
 from typing import Any
-from unittest.mock import patch
 
 import mlpack
 import numpy as np
-from scipy.linalg import blas, lapack
 from scipy.stats import gmean
 from sklearn.linear_model import BayesianRidge
 
@@ -23,7 +19,8 @@ SHAPES = [
     ("tiny", 100, 10, 0),
     ("tall", 5_000, 30, 0),
     ("tall", 1_000_000, 10, 0),
-    ("tall", 200_000, 50, 0),
+    ("tall", 400_000, 40, 0),
+    ("tall", 100_000, 90, 0),
     ("tall", 50_000, 200, 0),
     ("tall", 10_000, 1_000, 0),
     ("near-square", 220, 200, 0),
@@ -31,7 +28,7 @@ SHAPES = [
     ("near-square", 1_200, 1_000, 0),
     ("wide", 50, 500, 0),
     ("wide", 300, 3_000, 0),
-    ("wide", 100, 10_000, 0),
+    ("wide", 100, 5_000, 0),
     ("ill-conditioned", 100_000, 30, 8),
     ("ill-conditioned", 5_000, 200, 8),
     ("ill-conditioned", 500, 400, 8),
@@ -84,48 +81,24 @@ def evidence_fit() -> None:
             times(centred / estimator),
             compiled,
         )
-    for name, left_out in ("all", ""), ("without wide", "wide"), ("without ill-conditioned", "ill"):
-        means = [
-            times(gmean([r for kind, r in column if not left_out or left_out not in kind]))
-            for column in ratios
-        ]
+    groups = {"all": "", "well-conditioned": "tiny|tall|near|wide", "tall": "tall"}
+    for name, kinds in groups.items():
+        means = [times(gmean([r for kind, r in c if re.match(kinds, kind)])) for c in ratios]
         row("**geometric mean**", name, "", means[0], "", *means[1:])
 
 
-def profile() -> None:
-    """The share of a fit's time that is spent inside BLAS and LAPACK."""
-    header("N x M", "in BLAS and LAPACK", "largest parts")
-    for _, N, M, decades in SHAPES:
-        if N * M >= 2e5 and N >= M:
-            data, spent = problem(N, M, decades), dict[str, float]()
-            timed(functions, *data)
-            with ExitStack() as patches:
-                for module in blas, lapack:
-                    for name, routine in list(vars(module).items()):
-                        if name[0] == "d" and type(routine).__name__ == "fortran":
-                            patches.enter_context(
-                                patch.object(module, name, _clocked(routine, name, spent))
-                            )
-                start = time.perf_counter()
-                for _repeat in range(5):
-                    functions(*data)
-                total = time.perf_counter() - start
-            parts = sorted(spent, key=spent.__getitem__, reverse=True)[:3]
-            row(
-                f"{N:,} x {M:,}",
-                f"{sum(spent.values()) / total:.0%}",
-                ", ".join(f"{name} {spent[name] / total:.0%}" for name in parts),
-            )
-
-
-def _clocked(routine: Any, name: str, spent: dict[str, float]) -> Callable[..., Any]:
-    def call(*arguments: Any, **options: Any) -> Any:
-        start = time.perf_counter()
-        result = routine(*arguments, **options)
-        spent[name] = spent.get(name, 0) + time.perf_counter() - start
-        return result
-
-    return call
+def wide() -> None:
+    """What it costs to read a posterior with far more weights than rows."""
+    header(
+        "N x M", "fit, ms", "`posterior.std`", "N new rows with std", "the N rows it was fitted to"
+    )
+    for N, M in (100, 20_000), (200, 50_000), (300, 100_000):
+        X = problem(2 * N, M)[0]
+        X[:, :5] *= (M / N) ** 0.5  # a few strong columns, so that there is a signal to find
+        t = X[:N, :5].sum(axis=1)
+        seconds, fit = timed(lambda *data: maximize_evidence(Observations(*data)), X[:N], t)
+        jobs = (getattr, fit.posterior, "std"), (fit.predict, X[N:]), (fit.predict, X[:N])
+        row(f"{N} x {M:,}", ms(seconds), *(ms(timed(*job)[0]) for job in jobs))
 
 
 def scaling() -> None:

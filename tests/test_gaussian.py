@@ -184,3 +184,44 @@ def test_a_gram_matrix_is_used_only_where_it_keeps_the_digits(degree):
     data = Observations(np.tile(Phi, (400, 1)), np.tile(t, 400))
     mean = Gaussian.isotropic(degree + 1, 1e-60).condition(data, 1).mean
     assert np.linalg.norm(mean - truth) < 2e-10 * np.linalg.norm(truth)
+
+
+@pytest.mark.parametrize("M", [2, 300])
+def test_reading_a_belief_changes_no_later_result(M):
+    Phi, t = problem(8, 3, M)
+
+    def draw(read):
+        belief = Gaussian.isotropic(M, 1)
+        for row, target in zip(Phi, t, strict=True):
+            belief = belief.condition(Observations(row, target), 4)
+            read(belief)
+        return belief.sample(1, 0)
+
+    assert np.array_equal(draw(id), draw(lambda b: (repr(b), b.cov, b.predict(Phi, 4))))
+
+
+@pytest.mark.parametrize("beta", [3, 1e9])
+def test_std_of_a_wide_posterior_needs_no_square_matrix(beta):
+    Phi, t = problem(9, 10, 200_000)
+    Phi[0] = np.arange(200_000) == 7  # one weight is measured directly
+    posterior = Gaussian.isotropic(200_000, 2).condition(Observations(Phi, t), beta)
+    gain = np.linalg.solve(Phi @ Phi.T + np.eye(10) * 2 / beta, Phi)
+    expected = (1 - (Phi * gain).sum(axis=0)) / 2
+    assert_allclose(np.delete(posterior.std**2, 7), np.delete(expected, 7), rtol=1e-9)
+    assert posterior.std[7] ** 2 == pytest.approx(1 / (2 + beta), rel=1e-4)
+
+
+def test_a_close_fit_to_tall_data_is_refined_from_the_rows():
+    rng = np.random.default_rng(10)
+    Phi = rng.integers(-50, 50, (20_000, 6)) + 40 * rng.integers(-50, 50, (20_000, 1))
+    w = np.arange(1.0, 7)  # these targets are exact, so w is the answer to every digit
+    data = Observations(Phi, Phi @ w)
+    assert_allclose(Gaussian.isotropic(6, 1e-60).condition(data, 1).mean, w, rtol=1e-13)
+
+
+def test_exact_wide_rows_are_exactly_known():
+    Phi, t = problem(11, 40, 300)
+    Phi = np.linalg.qr(problem(12, 40, 40)[0])[0] * np.logspace(0, -2.4, 40) @ Phi
+    posterior = Gaussian.isotropic(300, 1).condition(Observations(Phi, t), np.inf)
+    weakest = np.linalg.svd(Phi, full_matrices=False)[2][-3:]
+    assert not posterior.predict(np.vstack([Phi, weakest]), np.inf).std.any()

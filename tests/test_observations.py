@@ -17,7 +17,7 @@ def assert_holds(data, Phi, t):
     assert_allclose(data.factor.T @ data.factor, rows.T @ rows, rtol=1e-11, atol=1e-9)
 
 
-@pytest.mark.parametrize("shape", [*SHAPES, (0, 3), (70_000, 3)])
+@pytest.mark.parametrize("shape", [*SHAPES, (0, 3), (70_000, 3), (5000, 90)])
 def test_factor_reproduces_the_gram_matrix(shape):
     Phi, t = problem(0, *shape)
     assert_holds(Observations(Phi, t), Phi, t)
@@ -142,3 +142,14 @@ def test_stored_format_1_still_loads():
     assert b"bayeslr.observations" in pickle.dumps(data)  # the import path is part of the format
     with pytest.raises(ValueError, match="newer bayeslr"):
         data.__setstate__({"format": 2})
+
+
+@pytest.mark.parametrize("build", [Observations, Observations.with_intercept])
+def test_the_number_of_threads_changes_no_digit(build, monkeypatch):
+    Phi, t = problem(6, 150_001, 12)
+    factors = []
+    for threads in "1", "2", "3":
+        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+        factors.append(build(Phi, t).factor)
+    assert np.array_equal(factors[0], factors[1]) and np.array_equal(factors[0], factors[2])
+    assert_holds(Observations(Phi, t), Phi, t)

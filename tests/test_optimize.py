@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from reference import PHI, T, X, problem
 from scipy import signal
 
-from bayeslr import GaussianBasis, Observations, UnidentifiedError, maximize_evidence
+from bayeslr import Gaussian, GaussianBasis, Observations, UnidentifiedError, maximize_evidence
 
 
 def fit_of(Phi, t, weights=None, **options):
@@ -126,6 +126,13 @@ def test_free_intercept_is_the_limit_of_a_wide_prior(N, M):
     assert fit.log_evidence == pytest.approx(log, abs=1e-4)
     assert_allclose(fit.posterior.mean, m, atol=1e-4)
     assert_allclose(fit.posterior.cov[1:], S[1:], atol=1e-4)
+    if fit.status == "regular":
+        precision = np.diag(np.r_[0, np.full(M - 1, fit.alpha)]) + fit.beta * Phi.T @ Phi
+        assert_allclose(fit.posterior.std**2, np.linalg.inv(precision).diagonal())
+        for k in 0.99, 1.01:  # no higher along the same ratio
+            S0[1:, 1:] = np.eye(M - 1) / (k * fit.alpha)
+            nearby = reference.log_marginal(np.zeros(M), S0, Phi, t, k * fit.beta)
+            assert nearby + np.log(2 * np.pi * wide) / 2 < log
     more = problem(3, 3, M)
     m, _ = reference.posterior_by_gain(fit.posterior.mean, fit.posterior.cov, *more, 2)
     assert_allclose(fit.posterior.condition(Observations(*more), 2).mean, m, atol=1e-9)
@@ -194,3 +201,12 @@ def test_every_clear_peak_of_the_dense_evidence_is_listed():
         assert all(np.abs(listed - top).min() < 1e-3 for top in tops), seed
         several += len(listed) > 1
     assert several > 40
+
+
+def test_an_ill_conditioned_fit_keeps_as_many_digits_as_conditioning():
+    x = np.random.default_rng(0).uniform(-9, -3, 60)
+    Phi, t = np.vander(x, 11), np.sin(x / 2) + 1e-6 * (-1) ** np.arange(60)
+    fit = fit_of(Phi, t)
+    direct = Gaussian.isotropic(11, fit.alpha).condition(Observations(Phi, t), fit.beta)
+    assert_allclose([fit.posterior.mean, fit.posterior.std], [direct.mean, direct.std], rtol=1e-13)
+    assert_allclose(fit.posterior.mean, reference.exact(Phi, t, fit.alpha, fit.beta)[0], rtol=1e-6)

@@ -10,17 +10,8 @@ import pytest
 import bayeslr
 from tools.execution import ROOT
 
-FLOORS = [
-    {"_checks"},
-    {"_linalg", "bases", "datasets", "prediction"},
-    {"observations", "_relevance"},
-    {"_spectrum"},
-    {"evidence", "_forms"},
-    {"gaussian"},
-    {"optimize", "iteration", "stream", "normal_gamma"},
-    {"ard"},
-    {"estimator", "__init__"},
-]
+MODULES = sorted(ROOT.glob("bayeslr/**/*.py"))
+TEXTBOOK = [path for path in MODULES if "_numerics" not in path.parts]
 
 
 def python(code, **options):
@@ -34,12 +25,45 @@ def test_import_loads_no_optional_package():
     assert not {"matplotlib", "sklearn", "pandas", "ipywidgets", "IPython"} & set(loaded)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("bayeslr/*.py")), ids=lambda p: p.stem)
-def test_imports_point_downward(path):
-    floor = {name: i for i, names in enumerate(FLOORS) for name in names}
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.ImportFrom) and node.level:
-            assert floor[node.module or node.names[0].name] < floor[path.stem]
+def nodes(path, *kinds):
+    return [node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, kinds)]
+
+
+def imported(path):
+    """The dotted names that a module imports, with a dot in front for each level up."""
+    plain = [alias.name for node in nodes(path, ast.Import) for alias in node.names]
+    return plain + [
+        f"{'.' * node.level}{node.module or ''}.{alias.name}"
+        for node in nodes(path, ast.ImportFrom)
+        for alias in node.names
+    ]
+
+
+@pytest.mark.parametrize("path", TEXTBOOK, ids=lambda p: p.stem)
+def test_blas_and_lapack_stay_in_numerics(path):
+    used = imported(path) + [ast.unparse(node) for node in nodes(path, ast.Attribute)]
+    if "teaching" in path.parts:  # a figure or a lab may use numpy's, as a student would
+        used = [name for name in used if not name.startswith("np.linalg")]
+    assert not [name for name in used if re.search("blas|lapack|linalg", name)]
+
+
+@pytest.mark.parametrize("path", MODULES, ids=lambda p: p.stem)
+def test_no_module_reads_the_private_members_of_another(path):
+    attributes = nodes(path, ast.Attribute)
+    own = {node.name for node in nodes(path, ast.FunctionDef)}
+    own |= {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
+    used = {node.attr for node in attributes} | {name.split(".")[-1] for name in imported(path)}
+    assert not {name for name in used - own if re.match("_[a-zA-Z]", name)}
+
+
+def test_the_numerics_know_nothing_of_the_textbook():
+    for path in set(MODULES) - set(TEXTBOOK):
+        assert not [name for name in imported(path) if name.startswith(("..", "bayeslr"))], path
+
+
+def test_the_reading_path_stays_short():
+    names = "observations", "gaussian", "evidence", "optimize"
+    assert sum((ROOT / f"bayeslr/{name}.py").read_text().count("\n") for name in names) < 650
 
 
 def test_the_readme_example_prints_what_it_says(tmp_path):

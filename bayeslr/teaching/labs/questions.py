@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import special, stats
 
-from ..._checks import Array
+from ..._numerics.checks import Array
 from ...bases import GaussianBasis
 from ...observations import Observations
 from ...optimize import maximize_evidence

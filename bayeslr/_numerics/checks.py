@@ -80,6 +80,56 @@ def per_row(name: str, value: ArrayLike, n_rows: int) -> NDArray[Any]:
     return array
 
 
+def data_rows(
+    Phi: ArrayLike, t: ArrayLike, weights: ArrayLike | None, least_columns: int
+) -> tuple[NDArray[Any], NDArray[Any], Array | None]:
+    """Return a design, its targets and any weights, in shapes that agree."""
+    X = real_array("Phi", Phi)
+    if X.ndim == 1 and np.size(t) == 1:
+        X = X[None]
+    if X.ndim != 2 or X.shape[1] < least_columns:
+        raise ValueError(
+            f"Phi must have shape (N, M) with M >= 1, but has shape {X.shape}; "
+            "apply a basis to x, or pass x[:, None] for a single column"
+        )
+    y = per_row("t", t, len(X))
+    if weights is None:
+        return X, y, None
+    repeats = finite_array("weights", per_row("weights", weights, len(X)))
+    if (repeats < 0).any():
+        raise ValueError(f"weights must not be negative, but row {np.argmax(repeats < 0)} is")
+    return X, y, repeats
+
+
+def mean_and_cov(mean: ArrayLike, cov: ArrayLike) -> tuple[Array, Array]:
+    """Return a vector, and a symmetric matrix to match."""
+    m, S = finite_array("mean", mean), finite_array("cov", cov)
+    if m.ndim != 1 or m.size == 0:
+        raise ValueError(f"mean must have shape (M,) with M >= 1, but has shape {m.shape}")
+    if S.shape != 2 * m.shape:
+        raise ValueError(f"cov must have shape {2 * m.shape} to match mean, not {S.shape}")
+    scale = np.sqrt(np.abs(S.diagonal()))
+    if (np.abs(S - S.T) > 1e-8 * np.outer(scale, scale)).any():
+        raise ValueError("cov is not symmetric")
+    return m, S
+
+
+def weight_vectors(w: ArrayLike, n_features: int) -> Array:
+    """Return finite weight vectors along the last axis."""
+    points = finite_array("w", w)
+    if points.shape[-1:] != (n_features,):
+        raise ValueError(f"w must have shape (..., {n_features}), but has shape {points.shape}")
+    return points
+
+
+def require_moderate(rows: Array) -> None:
+    """Refuse a factor whose fourth powers, which a fit works with, would leave float64."""
+    for name, block in ("Phi", rows[:, :-1]), ("t", rows[:, -1]):
+        size = max(block.max(initial=0), -block.min(initial=0))
+        if size and not 1e-70 < size < 1e70:
+            raise ValueError(f"{name} is of size {size:.0e}, outside 1e-70 to 1e70; rescale it")
+
+
 def precisions(name: str, value: ArrayLike) -> Array:
     """Return an array of positive numbers; infinity is allowed."""
     if isinstance(value, float) and value > 0:

@@ -1,14 +1,14 @@
 """The singular value decomposition of a data set, by the cheapest accurate route."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.linalg
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
-from ._checks import Array
-from ._linalg import ROUNDING, column_norms, gram, matmul
-from .observations import Observations
+from .checks import Array
+from .gram import is_safe
+from .products import ROUNDING, column_norms, length, matmul, row_products, row_squares
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,20 +33,47 @@ class Spectrum:
         """Return ``rows @ V'``."""
         return matmul(matmul(rows, self.mix), self.base)
 
+    def resolve(self, rows: Array, least: float) -> tuple[Array, Array]:
+        """Return ``rows @ V``, and the squared length of each row's part across the directions.
 
-def decompose(data: Observations) -> Spectrum:
-    """Return the spectrum of `data`, in O(min(N, M)^2 M)."""
-    F, M = data.factor, data.n_features
+        That part is found by subtracting squares, unless this would cost digits of a variance
+        that counts it fully and counts the squares along the directions at `least` this much.
+        """
+        along = self.to_axes(rows)
+        if len(self.s) == rows.shape[1]:
+            return along, np.zeros(len(rows))
+        total = row_squares(rows)
+        across = total - row_squares(along)
+        if (close := ~is_safe(across + least * total, total)).any():
+            left = self.from_axes(along[close])
+            left -= rows if close.all() else rows[close]
+            squares, rounding = row_squares(left), (16 * ROUNDING) ** 2 * total[close]
+            again = (squares > rounding) & ~is_safe(np.sqrt(squares), np.sqrt(total[close]))
+            squares[again] -= row_squares(self.to_axes(left[again]))
+            across[close] = np.where(squares > rounding, squares, 0)
+        return along, np.maximum(across, 0)
+
+    def scaled(self, factor: float) -> "Spectrum":
+        """Return the spectrum of the same targets, with Phi multiplied by `factor`."""
+        return replace(self, s=factor * self.s)
+
+
+def decompose(F: Array, removed: Array | None = None) -> Spectrum:
+    """Return the spectrum of the factor `F`, in O(min(N, M)^2 M).
+
+    Centred data still carry the rounding error of their original size, so pass the length
+    that centring `removed` from each column.
+    """
+    M = F.shape[1] - 1
     A, f = np.asfortranarray(F[:M, :M]), F[:, M]
     if not A.any():
         return Spectrum(np.empty(0), np.empty(0), float(f @ f), np.empty((0, 0)), np.empty((0, M)))
     U, s, mix, base = _by_eigenvectors(A) or _by_rotations(A)
     z = matmul(U.T, f[:M])
     keep, total = s > 0, f @ f
-    if (removed := getattr(data, "_removed", None)) is not None:
-        # Centred data still carry the rounding error of their original size.
+    if removed is not None:
         total += removed[M] ** 2
-        doubtful = keep & (s <= ROUNDING * blas.dnrm2(removed[:M]))
+        doubtful = keep & (s <= ROUNDING * length(removed[:M]))
         if doubtful.any():
             mixed = matmul(mix[doubtful], base) * removed[:M]
             keep[doubtful] = s[doubtful] > ROUNDING * column_norms(mixed.T)
@@ -68,12 +95,13 @@ def _by_eigenvectors(A: Array) -> Parts | None:
         return None
     if len(A) == A.shape[1] and not A[-1, :-1].any() and lapack.dtrcon(A)[0] < 1e-8:
         return None  # a triangle shows cheaply that the attempt would fail
-    squares, U, failed = lapack.dsyevd(gram(A), overwrite_a=True)
+    squares, U, failed = lapack.dsyevd(row_products(A), overwrite_a=True)
     squares, U = squares[::-1], np.asfortranarray(U[:, ::-1])
-    small = squares < 1e-4 * squares[0]
-    if failed or not squares[-1] > 1e-10 * squares[0] or small.sum() * A.shape[1] > 2**21:
+    if failed or not squares[-1] > 0:
         return None
-    s = np.sqrt(squares)
+    s, small = np.sqrt(squares), ~is_safe(squares, squares[0])
+    if not is_safe(s[-1], s[0]) or small.sum() * A.shape[1] > 2**21:
+        return None
     if small.any():
         # Squaring blurs the small values but not the subspace they span: resolve it unsquared.
         turn, s[small], _ = _svd(matmul(U[:, small].T, A))

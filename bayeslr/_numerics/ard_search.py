@@ -17,8 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas, lapack
 
-from ._checks import Array
-from ._linalg import ROUNDING, column_norms, matmul, stack
+from .checks import Array
+from .gram import is_safe
+from .products import ROUNDING, matmul, row_squares
+from .triangles import back_substitute, stack
 
 Indices = NDArray[np.intp]
 Outcome = Literal["converged", "saturated", "stalled", "out of rounds"]
@@ -30,10 +32,8 @@ FLOOR = ROUNDING**2
 class Problem:
     """The data, and those columns of A'A that have been needed so far."""
 
-    def __init__(
-        self, A: Array, t: Array, count: float, beta: float | None, penalty: float
-    ) -> None:
-        self.A, self.t, self.count, self.beta, self.penalty = A, t, count, beta, penalty
+    def __init__(self, A: Array, t: Array, count: float, beta: float | None) -> None:
+        self.A, self.t, self.count, self.beta = A, t, count, beta
         self.At = matmul(A.T, t)
         self._products: dict[int, Array] = {}
 
@@ -60,40 +60,41 @@ class Model:
         log_det = np.log(self.R.diagonal() ** 2 / self.ridge).sum()
         self.log_evidence = (problem.count * math.log(self.beta) - self.beta * error - log_det) / 2
 
-    @property
-    def score(self) -> float:
-        return self.log_evidence - self.problem.penalty * len(self.kept)
+    def score(self, penalty: float) -> float:
+        return self.log_evidence - penalty * len(self.kept)
 
     def _posterior(self) -> tuple[Array, Array]:
         precision = self.products[self.kept].T
         precision.flat[:: len(precision) + 1] += self.ridge
         R, failed = lapack.dpotrf(precision, overwrite_a=True)
-        if not failed and R.diagonal().min() > 1e-3:
+        if not failed and is_safe(R.diagonal().min() ** 2):
             return R, lapack.dpotrs(R, self.problem.At[self.kept])[0]
         prior = np.diag(np.append(np.sqrt(self.ridge), 0))
         triangle = stack(prior, np.column_stack([self.columns, self.problem.t]))
-        return triangle[:-1, :-1], blas.dtrsv(triangle[:-1, :-1], triangle[:-1, -1])
+        return triangle[:-1, :-1], back_substitute(triangle[:-1, :-1], triangle[:-1, -1])
 
 
 class Moves:
     """Every single move from a model: its new v_j and its gain in log evidence."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, penalty: float) -> None:
         self.model = model
         A, kept, ridge, v = model.problem.A, model.kept, model.ridge, model.v
         self.root = lapack.dtrtri(model.R)[0] if len(kept) else model.R  # of the covariance
         self.along = model.products
         if len(kept):
             self.along = blas.dtrmm(1.0, self.root, self.along, side=1)
-        S, Q = 1 - np.einsum("ij,ij->i", self.along, self.along), matmul(A.T, model.residual)
+        S, Q = 1 - row_squares(self.along), matmul(A.T, model.residual)
         S[kept] = 1
-        close = np.flatnonzero(S < 1e-10)
+        close = np.flatnonzero(
+            ~is_safe(np.sqrt(np.maximum(S, 0)))
+        )  # a move needs only half the digits
         if len(close):  # nearly in the span of the kept columns: measure what is left directly
             left = self._unexplained(close)
-            S[close] = column_norms(left) ** 2
+            S[close] = row_squares(left.T)
             Q[close] = matmul(left.T, np.append(model.residual, -np.sqrt(ridge) * model.mean))
         # For a kept column, s and q are S and Q with that column taken out of the model.
-        variance = np.einsum("ij,ij->i", self.root, self.root)
+        variance = row_squares(self.root)
         s, q = S.copy(), Q.copy()
         s[kept], q[kept] = 1 / variance - ridge, model.mean / variance
         s = np.maximum(s, FLOOR)
@@ -112,8 +113,8 @@ class Moves:
                 fit = -problem.count * np.log((rest + explained / new) / model.error)
             return (fit + np.log(g / new)) / 2
 
-        keep = gain(best) - problem.penalty * (v == 0)
-        drop = gain(1.0) + problem.penalty * (v > 0)
+        keep = gain(best) - penalty * (v == 0)
+        drop = gain(1.0) + penalty * (v > 0)
         wanted = (best > 1) & (keep > drop + 1e-6 * (v == 0))
         self.target = np.where(wanted, (best - 1) / s, 0)
         self.gain = np.where(wanted, keep, drop * (v > 0))
@@ -198,31 +199,32 @@ def _bounded_solve(curvature: Array, slope: Array, lowest: Array) -> Array | Non
     return step
 
 
-def search(problem: Problem, max_rounds: int, most: float = math.inf) -> tuple[Model, Outcome]:
+def search(
+    problem: Problem, penalty: float, max_rounds: int, most: float = math.inf
+) -> tuple[Model, Outcome]:
     """Return the model found from the empty one, and why the search ended.
 
     It gives up as saturated on keeping more than `most` columns, or when the noise is free and
     it wants more columns than there are observations.
     """
-    found = _climb(Model(problem, np.zeros(problem.A.shape[1])), max_rounds, most)
-    if penalty := problem.penalty:
+    found = _climb(Model(problem, np.zeros(problem.A.shape[1])), penalty, max_rounds, most)
+    if penalty:
         # Several columns may pay their way together when none does alone. Let a few more in at
         # a discount, charge the full price again, and see whether that ends any higher.
-        problem.penalty = penalty / 3
-        wider, _ = _climb(found[0], max_rounds, min(len(found[0].kept) + 4, problem.count / 3))
-        problem.penalty = penalty
-        other = _climb(wider, max_rounds, most)
-        if other[1] == "converged" and other[0].score > found[0].score + 1e-3:
+        few_more = min(len(found[0].kept) + 4, problem.count / 3)
+        wider, _ = _climb(found[0], penalty / 3, max_rounds, few_more)
+        other = _climb(wider, penalty, max_rounds, most)
+        if other[1] == "converged" and other[0].score(penalty) > found[0].score(penalty) + 1e-3:
             return other
     return found
 
 
-def _climb(model: Model, max_rounds: int, most: float) -> tuple[Model, Outcome]:
+def _climb(model: Model, penalty: float, max_rounds: int, most: float) -> tuple[Model, Outcome]:
     problem, progress = model.problem, math.inf
     for _ in range(max_rounds):
         if (k := len(model.kept)) > most:
             return model, "saturated"
-        moves = Moves(model)
+        moves, score = Moves(model, penalty), model.score(penalty)
         promised, room = moves.gain.max(initial=0), min(problem.count, len(problem.t)) - k
         if promised < 1e-7 and (progress < 1e-2 or k == 0):
             return model, "converged"
@@ -232,9 +234,9 @@ def _climb(model: Model, max_rounds: int, most: float) -> tuple[Model, Outcome]:
         # most of all if it is small, when rounds are cheap and a hasty choice costs the most.
         n_new = min(4 + k, max(room / 4, min(room, k**2 / 1500), 1))
         trials = (Model(problem, v) for v in moves.joint(math.ceil(n_new)))
-        better = next((m for m in trials if m.score - model.score > promised / 2), None)
+        better = next((m for m in trials if m.score(penalty) - score > promised / 2), None)
         better = better or Model(problem, moves.single())
-        progress = better.score - model.score
+        progress = better.score(penalty) - score
         if progress <= 0:  # what was promised is lost in rounding error
             return model, "converged" if promised < 1e-2 else "stalled"
         model = better

@@ -1,0 +1,78 @@
+"""The factor of a data set: at most M + 1 rows with the same inner products as [Phi t]."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .blocks import row_blocks
+from .checks import Array, require_finite
+from .gram import Reader, factor_by_gram
+from .intercept import Origin
+from .products import length
+from .triangles import stack
+
+
+def compress(X: NDArray[Any], t: NDArray[Any], weights: Array | None, intercept: bool) -> Array:
+    """Return the factor of a user's rows, with a column of ones in front if `intercept`."""
+    n_rows, M = X.shape[0], X.shape[1] + intercept
+    with np.errstate(invalid="ignore", over="ignore"):
+        if n_rows > M:
+            factor = _tall(X, t, weights, intercept)
+        else:
+            factor = np.empty((n_rows, M + 1), order="F")
+            factor[:, :intercept], factor[:, intercept:M], factor[:, M] = 1, X, t
+            if weights is not None:
+                factor *= np.sqrt(weights)[:, None]
+    # A NaN or inf anywhere reaches the factor, so the input needs no pass of its own.
+    if not length(factor) < math.sqrt(np.finfo(float).max):
+        require_finite("Phi", X)
+        require_finite("t", t)
+        raise ValueError("Phi or t is too large to square in float64 (above 1e150); rescale it")
+    return factor if weights is None or n_rows > M else np.asfortranarray(factor[weights > 0])
+
+
+def merge(first: Array, second: Array) -> Array:
+    """Return the factor of two data sets together, given the factor of each."""
+    short, long = sorted((first, second), key=len)
+    if len(long) == long.shape[1]:
+        return stack(long, short)
+    return shorten(np.concatenate([first, second]))
+
+
+def shorten(rows: Array) -> Array:
+    """Return the factor of any number of trusted rows of [Phi t]."""
+    if len(rows) < rows.shape[1]:
+        return np.asfortranarray(rows)
+    Phi, t = rows[:, :-1], rows[:, -1]
+    return _triangularise(lambda part: (Phi[part], t[part]), *Phi.shape)
+
+
+def _tall(X: NDArray[Any], y: NDArray[Any], weights: Array | None, intercept: bool) -> Array:
+    """Triangularise block by block, so that the input is never copied whole."""
+    origin = Origin.amid(X, y, weights) if intercept else None
+
+    def read(rows: slice) -> tuple[Array, Array]:
+        Phi, t = np.asarray(X[rows], dtype=float), np.asarray(y[rows], dtype=float)
+        if origin:
+            Phi, t = origin.shift(Phi, t)
+        if weights is not None:
+            scale = np.sqrt(weights[rows])
+            Phi, t = Phi * scale[:, None], t * scale
+        return Phi, t
+
+    factor = _triangularise(read, len(y), X.shape[1] + intercept)
+    return origin.unshift(factor) if origin else factor
+
+
+def _triangularise(read: Reader, n_rows: int, M: int) -> Array:
+    """Try the Gram matrix if there is enough work to gain by it; otherwise use reflections."""
+    factor = factor_by_gram(read, n_rows, M) if n_rows * M**2 > 2**18 else None
+    if factor is None:
+        factor = np.zeros((M + 1, M + 1), order="F")
+        for Phi, t in map(read, row_blocks(n_rows, M + 1, least=1024)):
+            rows = np.empty((len(t), M + 1), order="F")
+            rows[:, :M], rows[:, M] = Phi, t
+            factor = stack(factor, rows)
+    return factor

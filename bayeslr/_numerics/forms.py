@@ -1,0 +1,205 @@
+"""The ways in which a Gaussian over the weights is stored.
+
+`Triangular` is the ordinary one. `Independent` is a prior before any data, and `Squeezed`
+covers what a triangle cannot: far more weights than rows, and infinite precisions.
+"""
+
+import math
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import blas, lapack
+
+from .blocks import row_blocks
+from .checks import Array, require_memory
+from .factor import merge, shorten
+from .form import Form
+from .gram import is_safe
+from .products import ROUNDING, column_norms, matmul, row_squares
+from .spectrum import Spectrum, decompose
+from .triangles import back_substitute, forward_substitute, stack
+
+
+class Triangular(Form):
+    """The triangle [[R, R m], [0, *]], where R'R is the precision; so L is R's inverse."""
+
+    def __init__(self, triangle: Array, mean: Array) -> None:
+        self._triangle, self._mean, self.has_density = triangle, mean, True
+        self.size = self.rank = self.n_rows = len(mean)
+
+    @property
+    def mean(self) -> Array:
+        return self._mean
+
+    @cached_property
+    def _upper(self) -> Array:
+        return np.asfortranarray(self._triangle[:-1, :-1])
+
+    def triangle(self) -> Array:
+        return self._triangle
+
+    def root(self, Phi: Array) -> Array:
+        return forward_substitute(self._upper, Phi)
+
+    def spread(self, u: Array) -> Array:
+        return blas.dtrsm(1.0, self._upper, u.T).T
+
+    def diagonal(self) -> Array:
+        return row_squares(lapack.dtrtri(self._upper)[0])
+
+
+class Stated(Triangular):
+    """A mean and a covariance as the user gave them."""
+
+    def __init__(self, mean: Array, cov: Array) -> None:
+        # Reversing both axes gives cov = U U' with U upper triangular, so R is U's inverse.
+        lower, failed = lapack.dpotrf(cov[::-1, ::-1], lower=True)
+        if failed:
+            raise ValueError("cov is not positive definite")
+        triangle = np.zeros((len(mean) + 1, len(mean) + 1), order="F")
+        triangle[:-1, :-1] = R = lapack.dtrtri(lower[::-1, ::-1])[0]
+        triangle[:-1, -1] = blas.dtrmv(R, mean)
+        super().__init__(triangle, mean)
+        self.cov = cov
+
+
+class Independent(Form):
+    """Independent zero-mean weights on the given columns, and exact zeros on the rest."""
+
+    def __init__(self, size: int, columns: NDArray[np.intp], std: Array) -> None:
+        self.size, self.rank, self.n_rows = size, len(columns), 0
+        self.std, self.has_density = std, len(columns) == size
+        self.columns = slice(None) if self.has_density else columns  # a slice copies nothing
+
+    @classmethod
+    def isotropic(cls, size: int, alpha: float) -> Self:
+        rank = size if alpha < math.inf else 0
+        return cls(size, np.arange(rank), np.full(rank, alpha**-0.5))
+
+    @property
+    def mean(self) -> Array:
+        return np.zeros(self.size)
+
+    def triangle(self) -> Array:
+        require_memory("the precision", self.size, self.size)
+        return np.diag(np.append(1 / self.std, 0.0)).T
+
+    def root(self, Phi: Array) -> Array:
+        return Phi[:, self.columns] * self.std
+
+    def spread(self, u: Array) -> Array:
+        w = np.zeros((len(u), self.size))
+        w[:, self.columns] = u * self.std
+        return w
+
+    def diagonal(self) -> Array:
+        return self.spread(self.std[None])[0]
+
+
+class Squeezed(Form):
+    """Any `prior`, with its u squeezed along the singular directions of some rows of data.
+
+    It costs O(N^2 M), and stays meaningful when beta is infinite or the prior has exact zeros.
+    """
+
+    def __init__(self, prior: Form, rows: Array, beta: float) -> None:
+        self.prior, self.rows, self.beta = prior, rows, beta
+        self.size, self.rank, self.n_rows = prior.size, prior.rank, prior.n_rows + len(rows)
+        self.has_density = prior.has_density and beta < math.inf
+
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        rows = self.rows
+        if self.beta == math.inf:  # rounding error in the factor must not pass for exact knowledge
+            rows = rows * (np.abs(rows) > ROUNDING * column_norms(rows))
+        return decompose(shorten(self.prior.whiten(rows)))
+
+    @cached_property
+    def _left(self) -> Array:
+        """The share of the prior's variance that is left along each direction."""
+        return 1 / (1 + self.beta * self.spectrum.s**2)
+
+    @cached_property
+    def mean(self) -> Array:
+        s, z = self.spectrum.s, self.spectrum.z
+        u = self.spectrum.from_axes((z / (s + 1 / self.beta / s))[None])
+        return self.prior.mean + self.prior.spread(u)[0]
+
+    def triangle(self) -> Array:
+        return stack(self.prior.triangle(), math.sqrt(self.beta) * self.rows)
+
+    def root(self, Phi: Array) -> Array:
+        return self._squeeze(self.prior.root(Phi))
+
+    def spread(self, u: Array) -> Array:
+        return self.prior.spread(self._squeeze(u))
+
+    def variance(self, Phi: Array) -> Array:
+        along, across = self.spectrum.resolve(self.prior.root(Phi), self._left.min(initial=1))
+        return matmul(along**2, self._left) + across
+
+    def diagonal(self) -> Array:
+        complete, axes = len(self._left) == self.rank, np.eye(len(self._left))
+        share, total = self._left if complete else 1 - self._left, np.zeros(self.size)
+        for rows in row_blocks(len(axes), self.size, least=32):
+            directions = self.prior.spread(self.spectrum.from_axes(axes[rows]))
+            total += matmul(directions.T**2, share[rows])
+        if complete:
+            return total
+        before = self.prior.diagonal()
+        variance = before - total  # Woodbury's formula
+        cancelled = np.flatnonzero(~is_safe(variance, before) & (before > 0))
+        for rows in row_blocks(len(cancelled), self.size, least=32):
+            units = np.equal.outer(cancelled[rows], np.arange(self.size)).astype(float)
+            variance[cancelled[rows]] = self.variance(units)
+        return variance
+
+    def _squeeze(self, u: Array) -> Array:
+        """Shrink each row along the singular directions, and leave it alone across them."""
+        to_axes, from_axes = self.spectrum.to_axes, self.spectrum.from_axes
+        along, keep = to_axes(u), np.sqrt(self._left)
+        if len(keep) == self.rank:
+            return from_axes(along * keep)
+        squeezed = u - from_axes(along * (1 - keep))
+        if not is_safe(self._left).all():  # that cancelled along the directions: put it right
+            squeezed += from_axes(along * keep - to_axes(squeezed))
+        if self.beta == math.inf:  # what the data fixed exactly is exactly known
+            squeezed[row_squares(squeezed) < (16 * ROUNDING) ** 2 * row_squares(u)] = 0
+        return squeezed
+
+
+class Decomposed(Squeezed):
+    """An isotropic prior squeezed by rows whose `spectrum` is already known."""
+
+    def __init__(self, alpha: float, rows: Array, beta: float, spectrum: Spectrum) -> None:
+        super().__init__(Independent.isotropic(rows.shape[1] - 1, alpha), rows, beta)
+        self.spectrum = spectrum.scaled(alpha**-0.5)
+
+
+def squeeze(form: Form, rows: Array, beta: float) -> Form:
+    """Return the posterior without a triangle. Data pool with earlier data where they can."""
+    if form.rank == 0:
+        return form
+    if isinstance(form, Squeezed) and (beta == form.beta or math.inf not in (beta, form.beta)):
+        scale = 1.0 if beta == form.beta else math.sqrt(form.beta / beta)
+        return Squeezed(form.prior, merge(scale * form.rows, rows), beta)
+    return Squeezed(form, rows, beta)
+
+
+def fitted(alpha: float, rows: Array, beta: float, spectrum: Spectrum) -> Form:
+    """Return the posterior under an isotropic prior, reusing the spectrum of its `rows`."""
+    if alpha == math.inf:
+        return Independent.isotropic(rows.shape[1] - 1, alpha)
+    form = Decomposed(alpha, rows, beta, spectrum)
+    precisions = alpha + beta * spectrum.s**2
+    complete = len(precisions) == form.size
+    weakest = precisions[-1] if complete else alpha
+    if not form.suits_triangle(0) or is_safe(weakest, precisions.max(initial=0)):
+        return form
+    # An ill-conditioned posterior keeps more digits as a triangle. But only the spectrum knows
+    # which directions of the data hold rounding error alone, so the mean comes from it then.
+    triangle = form.triangle()
+    R, b = triangle[:-1, :-1], triangle[:-1, -1]
+    return Triangular(triangle, back_substitute(R, b) if complete else form.mean)
