@@ -7,16 +7,19 @@ from . import datasets
 from .ard import ARDFit, fit_ard
 from .bases import FourierBasis, GaussianBasis, PolynomialBasis, SigmoidBasis
 from .evidence import Evidence
+from .fit import UnidentifiedError
 from .gaussian import Gaussian
+from .integrate import IntegratedFit, integrate_evidence
 from .iteration import ConvergenceWarning, Path, em, mackay
 from .kernel import equivalent_kernel
+from .marginals import NoiseLevel, StudentMixture
 from .normal_gamma import NormalGamma
 from .observations import Observations
-from .optimize import EvidenceFit, Peak, UnidentifiedError, maximize_evidence
-from .prediction import Prediction, StudentPrediction
+from .optimize import EvidenceFit, Peak, maximize_evidence
+from .prediction import MixturePrediction, Prediction, StudentPrediction
 from .stream import one_step_ahead
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ARDFit",
@@ -26,6 +29,9 @@ __all__ = [
     "FourierBasis",
     "Gaussian",
     "GaussianBasis",
+    "IntegratedFit",
+    "MixturePrediction",
+    "NoiseLevel",
     "NormalGamma",
     "Observations",
     "Path",
@@ -33,12 +39,14 @@ __all__ = [
     "PolynomialBasis",
     "Prediction",
     "SigmoidBasis",
+    "StudentMixture",
     "StudentPrediction",
     "UnidentifiedError",
     "datasets",
     "em",
     "equivalent_kernel",
     "fit_ard",
+    "integrate_evidence",
     "mackay",
     "maximize_evidence",
     "one_step_ahead",

@@ -7,15 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._numerics.ard_search import FLOOR, Problem, search
+from ._numerics.ard_doubt import doubting
 from ._numerics.checks import Array, frozen, positive, whole_number
-from ._numerics.forms import Independent, squeeze
-from ._numerics.intercept import Regression
-from ._numerics.products import column_norms
+from ._numerics.forms import fitted
+from ._numerics.mixture import Mixture
+from ._numerics.regression import FreeIntercept
+from .ard_starts import Search
+from .fit import Fit, prepare
 from .gaussian import Gaussian
 from .iteration import ConvergenceWarning
-from .observations import Observations, require_observations
-from .optimize import UnidentifiedError, require_fittable
+from .observations import Observations, regression_of
 from .prediction import Prediction, brief
 
 TROUBLE = {
@@ -29,8 +30,11 @@ TROUBLE = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ARDFit:
+class ARDFit(Fit):
     """The result of `fit_ard`.
+
+    It has `summary`, `leave_one_out` and `predict_mean` too, as `IntegratedFit` does. The
+    first two take the kept columns as given.
 
     Attributes
     ----------
@@ -57,6 +61,8 @@ class ARDFit:
     penalty: float
     converged: bool
     message: str
+    data: Observations
+    mixture: Mixture
 
     @property
     def kept(self) -> NDArray[np.intp]:
@@ -64,8 +70,15 @@ class ARDFit:
         return np.flatnonzero(np.isfinite(self.alpha))
 
     def predict(self, Phi: ArrayLike) -> Prediction:
-        """The predictive distribution at each row of `Phi`, which has all M columns."""
-        return self.posterior.predict(Phi, self.beta)
+        """The predictive distribution at each row of `Phi`, which has all M columns.
+
+        If the noise level was estimated, it allows for doubt about that level and about
+        the weakest kept columns.
+        ``posterior.predict(Phi, beta)`` gives the plug-in Gaussian.
+        """
+        if self.mixture.dof == math.inf:
+            return self.posterior.predict(Phi, self.beta)
+        return self.predict_mixture(Phi)
 
     def __repr__(self) -> str:
         return (
@@ -79,18 +92,16 @@ def fit_ard(
     *,
     beta: float | None = None,
     penalty: float | None = None,
-    free_intercept: bool = False,
+    free_intercept: FreeIntercept = None,
     max_rounds: int = 5000,
 ) -> ARDFit:
     r"""Maximise the evidence with a precision :math:`\alpha_j` for each weight (PRML 7.2).
 
     This is Tipping and Faul's fast marginal-likelihood algorithm, with several columns
-    added, deleted or re-estimated in each round. It starts from the empty model and reaches
-    a local maximum. The result does not depend on the units of any column or of the targets.
-
-    With at least as many columns as observations, the plain evidence can go on adding columns
-    until they reproduce the noise. By default, if it keeps more than N/2 of them, the search
-    starts again with a `penalty` of ln M, and the result says so.
+    added, deleted or re-estimated in each round. It climbs from the empty model, and also from
+    a shared :math:`\alpha` if that might do better, to a local maximum. With ``penalty=0`` it
+    never ends below `maximize_evidence`. Rescaling a column or the targets changes nothing,
+    unless that raises this floor above what the search had found.
 
     Parameters
     ----------
@@ -99,10 +110,10 @@ def fit_ard(
         The noise precision, if it is known. By default it is estimated.
     penalty : float, optional
         Log evidence that a column must earn to be kept: the log prior odds against it.
-        ``np.log(M)`` suits a search for a few relevant columns among M. Pass 0 to maximise
-        the plain evidence whatever happens; that search goes no further than N columns.
-    free_intercept : bool, default False
-        Give the weight of column 0 a flat prior, so that it is always kept.
+        The default is ln M. With 0, the plain evidence keeps about a third of any useless
+        columns, and fits the noise when M is near N or above it.
+    free_intercept : bool, optional
+        As for `maximize_evidence`. A free intercept is always kept.
     max_rounds : int, default 5000
 
     Returns
@@ -117,54 +128,31 @@ def fit_ard(
     >>> fit_ard(Observations(Phi, t)).kept
     array([ 3, 70])
     """
-    require_observations(data)
-    rest = Regression.of(data.factor, data.count, free_intercept)
-    require_fittable(rest, data)
     beta = None if beta is None else positive("beta", beta)
-    guarded = penalty is None and beta is None and rest.n_features >= rest.count
-    penalty = 0.0 if penalty is None or penalty == 0 else positive("penalty", penalty)
+    left = (regression_of if beta else prepare)(data, free_intercept, True)
+    penalty = math.log(max(left.n_features, 1)) if penalty is None else penalty
+    penalty = 0.0 if penalty == 0 else positive("penalty", penalty)
     max_rounds = whole_number("max_rounds", max_rounds, least=1)
-
-    norms = column_norms(rest.rows)
-    unit = rest.rows / np.where(norms > 0, norms, 1)
-    size = float(norms[-1])  # of t
-    if beta is None and size and rest.count <= 1:
-        raise UnidentifiedError("the evidence cannot separate alpha from beta with 1 sample")
-    t_squared = (size or 1) ** 2  # the search measures variances in this unit
-    problem = Problem(unit[:, :-1], unit[:, -1], rest.count, beta and beta * t_squared)
-    model, outcome = search(problem, penalty, max_rounds, rest.count / 2 if guarded else math.inf)
-    note = ""
-    if guarded and outcome == "saturated":
-        penalty = math.log(rest.n_features)
-        model, outcome = search(problem, penalty, max_rounds)
-        note = f" with a penalty of ln M = {penalty:.3g} a column; without one it fitted the noise"
+    chosen, noise, log_evidence, outcome = Search(data, left, beta).run(penalty, max_rounds)
     if outcome != "converged":
         warnings.warn(TROUBLE[outcome], ConvergenceWarning, stacklevel=2)
 
-    def prior_with(variance: Array) -> Independent:
-        return Independent(
-            rest.n_features, model.kept, np.sqrt(variance) * size / norms[model.kept]
-        )
-
-    log_evidence = -math.inf
-    if beta is None and model.residual @ model.residual < FLOOR:  # perhaps an exact fit
-        prior, noise = prior_with(model.mean**2), math.inf
-        log_evidence = Gaussian.of(prior).log_evidence(
-            Observations.from_factor(rest.rows, rest.count), noise
-        )
-    if log_evidence == -math.inf:
-        prior = prior_with(model.v[model.kept] / model.beta)
-        noise = beta or float(model.beta) / t_squared
-        log_evidence = model.log_evidence - rest.count / 2 * math.log(2 * math.pi * t_squared)
-
-    alpha = np.full(rest.n_features, np.inf)
-    alpha[model.kept] = prior.std**-2
+    alpha = np.full(left.n_features, np.inf)
+    alpha[chosen.columns] = chosen.units**2
+    inner, mixture = (
+        fitted(1.0, chosen.rows, noise, chosen.spectrum),
+        Mixture.at(chosen, 1.0, noise),
+    )
+    if beta is None and noise < math.inf:
+        mixture = doubting(chosen, noise, inner.mean**2 / inner.diagonal(), penalty)
     return ARDFit(
-        frozen(rest.restore_precisions(alpha)),
+        frozen(left.intercept.restore_precisions(alpha)),
         noise,
-        float(log_evidence + rest.log_evidence_offset),
-        Gaussian.of(rest.restore(squeeze(prior, rest.rows, noise), noise)),
+        log_evidence,
+        Gaussian.of(chosen.restore(inner, noise), data.columns),
         penalty,
         outcome == "converged",
-        TROUBLE.get(outcome, outcome + note),
+        TROUBLE.get(outcome, outcome),
+        data,
+        mixture,
     )

@@ -91,9 +91,23 @@ class _Centred:
         return self._width
 
     @property
+    def bias(self) -> bool:
+        """Whether the first column is all ones."""
+        return self._bias
+
+    @property
     def n_features(self) -> int:
         """M, the number of columns."""
         return len(self._centers) + self._bias
+
+    def _key(self) -> tuple[object, ...]:
+        return type(self), self._centers.shape, *self._centers.flat, self._width, self._bias
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Centred) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
 
     def __repr__(self) -> str:
         return (

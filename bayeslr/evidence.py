@@ -1,14 +1,15 @@
 """The evidence function: one decomposition, then everything in O(M) per (alpha, beta)."""
 
 import math
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._numerics.checks import Array, precision, precisions
 from ._numerics.grids import Term, sum_directions
-from ._numerics.intercept import Regression
-from .observations import Observations, require_observations
+from ._numerics.regression import FreeIntercept, Regression
+from .observations import Observations, regression_of
 
 
 class Evidence:
@@ -22,7 +23,7 @@ class Evidence:
     Parameters
     ----------
     data : Observations
-    free_intercept : bool, default False
+    free_intercept : bool, optional
         As for `maximize_evidence`.
 
     Examples
@@ -35,11 +36,17 @@ class Evidence:
     (3, 2)
     """
 
-    def __init__(self, data: Observations, *, free_intercept: bool = False) -> None:
-        require_observations(data)
-        self.data, self.regression = data, Regression.of(data.factor, data.count, free_intercept)
-        spectrum = self.regression.spectrum
+    def __init__(self, data: Observations, *, free_intercept: FreeIntercept = None) -> None:
+        self._set(data, regression_of(data, free_intercept, standardise=False))
+
+    @classmethod
+    def of(cls, data: Observations, regression: Regression) -> Self:
+        return cls.__new__(cls)._set(data, regression)  # for fits, which prepare their own
+
+    def _set(self, data: Observations, regression: Regression) -> Self:
+        self.data, self.regression, spectrum = data, regression, regression.spectrum
         self._s2, self._z2, self._residual = spectrum.s**2, spectrum.z**2, spectrum.residual
+        return self
 
     def log(self, alpha: ArrayLike, beta: ArrayLike) -> Array:
         r"""The log evidence (PRML 3.86); either precision may be infinite.
@@ -51,12 +58,14 @@ class Evidence:
         N, residual = self.regression.count, self._residual
         spare = N - len(self._s2)  # directions that hold noise alone
         with np.errstate(divide="ignore", invalid="ignore"):
-            cost = self._sum(alpha, beta, lambda s, n: np.log(v := s + n) + self._z2 / v)
+            cost = sum_directions(
+                lambda s, n: np.log(v := s + n) + self._z2 / v, self._s2, alpha, beta
+            )
             cost = cost + (beta * residual if residual else 0)
             cost = cost - (spare * np.log(beta) if spare else 0)
         # inf - inf arises only at a variance of zero, where t is either certain or impossible.
         limit = np.inf if residual == 0 and not self._z2.any() else -np.inf
-        log = self.regression.log_evidence_offset - (cost + N * math.log(2 * math.pi)) / 2
+        log = self.regression.intercept.log_evidence - (cost + N * math.log(2 * math.pi)) / 2
         return np.where(np.isnan(cost), limit, log)[()]
 
     def gamma(self, alpha: ArrayLike, beta: ArrayLike) -> Array:
@@ -105,7 +114,7 @@ class Evidence:
 
     def _sum(self, alpha: ArrayLike, beta: ArrayLike, term: Term) -> Array:
         """Sum ``term(signal variance, noise variance)`` over the directions."""
-        return sum_directions(term, self._s2, alpha, beta)
+        return sum_directions(term, self._s2, alpha, beta, 1e-300)  # so that 0 / 0 is no signal
 
     def __repr__(self) -> str:
         return f"Evidence({self.data!r})"

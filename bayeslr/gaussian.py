@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from ._numerics import checks
 from ._numerics.checks import Array, frozen, precision
+from ._numerics.columns import Columns
 from ._numerics.form import Form
-from ._numerics.forms import Independent, Stated, Triangular, squeeze
+from ._numerics.forms import Isotropic, Stated, Triangular, squeeze
 from ._numerics.triangles import back_substitute, stack
 from .evidence import Evidence
 from .observations import Observations, require_observations
@@ -40,23 +41,28 @@ class Gaussian:
 
     def __init__(self, mean: ArrayLike, cov: ArrayLike) -> None:
         self._form: Form = Stated(*checks.mean_and_cov(mean, cov))
+        self._columns = Columns(self._form.size)
 
     @classmethod
     def isotropic(cls, n_features: int, alpha: float) -> Self:
         r"""The prior :math:`\mathcal N(\mathbf 0, \alpha^{-1} I)` on M weights (PRML 3.52)."""
         M = checks.whole_number("n_features", n_features, least=1)
-        return cls.of(Independent.isotropic(M, precision("alpha", alpha)))
+        return cls.of(Isotropic(M, precision("alpha", alpha)), Columns(M))
 
     @classmethod
-    def of(cls, form: Form) -> Self:
-        # For the library's own modules, as is `form`: a belief from the way it is stored.
+    def of(cls, form: Form, columns: Columns) -> Self:
+        # For the library's own modules, as are `form` and `columns`.
         belief = cls.__new__(cls)
-        belief._form = form
+        belief._form, belief._columns = form, columns
         return belief
 
     @property
     def form(self) -> Form:
         return self._form
+
+    @property
+    def columns(self) -> Columns:
+        return self._columns
 
     @property
     def n_features(self) -> int:
@@ -84,11 +90,11 @@ class Gaussian:
         .. math:: S_N^{-1} = S_0^{-1} + \beta\,\Phi^\top\Phi, \qquad
                   \mathbf m_N = S_N (S_0^{-1}\mathbf m_0 + \beta\,\Phi^\top\mathbf t)
         """
-        rows, beta = self._rows(data), precision("beta", beta)
+        columns, rows, beta = self._agree(data), data.factor, precision("beta", beta)
         if len(rows) == 0:
             return self
         if beta == math.inf or not self._form.suits_triangle(len(rows)):
-            return self.of(squeeze(self._form, rows, beta))  # zero variances, or M far above N
+            return self.of(squeeze(self._form, rows, beta), columns)  # zero variances, or M >> N
 
         # The prior is held as rows [R0, R0 m0], with R0'R0 = S0^-1, and the data as rows [Phi, t].
         # Stacking the two adds their inner products, and gives a triangle [R, b] in which
@@ -97,7 +103,7 @@ class Gaussian:
         # The second line says that R'b = R'R mN, so mN solves R mN = b.
         triangle = stack(self._form.triangle(), math.sqrt(beta) * rows)
         R, b = triangle[:-1, :-1], triangle[:-1, -1]
-        return self.of(Triangular(triangle, mean=back_substitute(R, b)))
+        return self.of(Triangular(triangle, mean=back_substitute(R, b)), columns)
 
     def log_evidence(self, data: Observations, beta: float) -> float:
         r"""The log probability of the targets with the weights integrated out (PRML 3.77).
@@ -113,8 +119,12 @@ class Gaussian:
                   \beta^{-1} + \boldsymbol\phi^\top S \boldsymbol\phi)
         """
         noise_std = precision("beta", beta) ** -0.5
-        mean, variance = self._form.predict(checks.design_matrix(Phi, self.n_features))
+        mean, variance = self._form.predict(self._columns.read(Phi))
         return Prediction(mean, np.sqrt(variance), noise_std)
+
+    def interval(self, level: float = 0.95) -> tuple[Array, Array]:
+        """The central interval (low, high) that holds each weight with probability `level`."""
+        return Prediction(self.mean, self.std, 0.0).interval(level)
 
     def sample(self, n: int, rng: np.random.Generator | int) -> Array:
         """Draw `n` weight vectors, of shape (n, M), with a numpy generator or a seed."""
@@ -133,15 +143,16 @@ class Gaussian:
 
     def evidence(self, data: Observations) -> Evidence:
         """The `Evidence` of `data` under this belief, with its covariance divided by alpha."""
-        return Evidence(Observations.from_factor(self._form.whiten(self._rows(data)), data.count))
+        self._agree(data)
+        return Evidence(Observations.from_factor(self._form.whiten(data.factor), data.count))
 
-    def _rows(self, data: Observations) -> Array:
+    def _agree(self, data: Observations) -> Columns:
         require_observations(data)
         if data.n_features != self.n_features:
             raise ValueError(
                 f"data has {data.n_features} columns, but the model has {self.n_features} weights"
             )
-        return data.factor
+        return self._columns.merge(data.columns)
 
     def __repr__(self) -> str:
         return f"Gaussian(M={self.n_features}, mean={brief(self.mean)}, std={brief(self.std)})"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ._numerics.checks import Array, frozen, positive, whole_number
+from ._numerics.regression import FreeIntercept
 from .evidence import Evidence
 from .observations import Observations
 
@@ -42,11 +43,17 @@ class Path:
         return len(self.alpha) - 1
 
     def __repr__(self) -> str:
-        return f"Path(alpha={self.alpha[-1]:.4g}, beta={self.beta[-1]:.4g}: {self.message})"
+        return f"Path({self.message}; alpha[-1]={self.alpha[-1]:.4g}, beta[-1]={self.beta[-1]:.4g})"
 
 
 def mackay(
-    data: Observations, alpha: float, beta: float, *, tol: float = 1e-8, max_steps: int = 1000
+    data: Observations,
+    alpha: float,
+    beta: float,
+    *,
+    tol: float = 1e-8,
+    max_steps: int = 1000,
+    free_intercept: FreeIntercept = None,
 ) -> Path:
     r"""Run MacKay's re-estimation (PRML 3.92 and 3.95) from the given `alpha` and `beta`.
 
@@ -56,19 +63,27 @@ def mackay(
     It stops when both equations hold to a relative `tol`. If that takes more than
     `max_steps`, or a precision runs off to infinity, it issues a `ConvergenceWarning` and
     returns a `Path` with ``converged=False``. For the global maximum, use
-    `maximize_evidence`.
+    `maximize_evidence`, which also describes `free_intercept`.
 
     Examples
     --------
     >>> Phi = [[1, 0], [1, 1], [1, 2], [1, 3], [1, 4]]
     >>> mackay(Observations(Phi, [1.1, 2.9, 5.2, 6.8, 9.1]), alpha=1, beta=1)
-    Path(alpha=0.3952, beta=28.12: converged in 5 steps)
+    Path(converged in 5 steps; alpha[-1]=0.3952, beta[-1]=28.12)
     """
-    return _iterate(_mackay_step, Evidence(data), alpha, beta, tol, max_steps)
+    return _iterate(
+        _mackay_step, Evidence(data, free_intercept=free_intercept), alpha, beta, tol, max_steps
+    )
 
 
 def em(
-    data: Observations, alpha: float, beta: float, *, tol: float = 1e-8, max_steps: int = 1000
+    data: Observations,
+    alpha: float,
+    beta: float,
+    *,
+    tol: float = 1e-8,
+    max_steps: int = 1000,
+    free_intercept: FreeIntercept = None,
 ) -> Path:
     r"""Run expectation-maximisation (PRML 9.3.4), which never lowers the evidence.
 
@@ -82,9 +97,11 @@ def em(
     --------
     >>> Phi = [[1, 0], [1, 1], [1, 2], [1, 3], [1, 4]]
     >>> em(Observations(Phi, [1.1, 2.9, 5.2, 6.8, 9.1]), alpha=1, beta=1)
-    Path(alpha=0.3952, beta=28.12: converged in 24 steps)
+    Path(converged in 24 steps; alpha[-1]=0.3952, beta[-1]=28.12)
     """
-    return _iterate(_em_step, Evidence(data), alpha, beta, tol, max_steps)
+    return _iterate(
+        _em_step, Evidence(data, free_intercept=free_intercept), alpha, beta, tol, max_steps
+    )
 
 
 def _mackay_step(evidence: Evidence, alpha: float, beta: float) -> Array:

@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from ._numerics.checks import Array, design_matrix, positive, require_memory
+from ._numerics.checks import Array, positive, require_memory
 from ._numerics.products import matmul
 from .gaussian import Gaussian
 
@@ -35,9 +35,12 @@ def equivalent_kernel(
     >>> equivalent_kernel(posterior, [[1, 1]], Phi, 25).round(3)
     array([[0.333, 0.333, 0.333]])
     """
-    left = design_matrix(Phi, posterior.n_features)
-    right = design_matrix(Phi_other, posterior.n_features, "Phi_other")
-    beta = positive("beta", beta)
+    if not isinstance(posterior, Gaussian):
+        raise TypeError(
+            "posterior must be a Gaussian, such as maximize_evidence(data).posterior, "
+            f"but got {type(posterior).__name__}"
+        )
+    left, right = posterior.columns.read(Phi), posterior.columns.read(Phi_other, "Phi_other")
+    beta, form = positive("beta", beta), posterior.form
     require_memory("the kernel", len(left), len(right))
-    form = posterior.form
-    return matmul(beta * form.root(left.astype(float)), form.root(right.astype(float)).T)
+    return matmul(beta * form.root(left[:]), form.root(right[:]).T)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ._numerics.checks import Array, positive
+from ._numerics.checks import Array, positive, weight_vectors
 from .evidence import Evidence
 from .gaussian import Gaussian
 from .observations import Observations
@@ -53,6 +53,11 @@ class NormalGamma:
         return self
 
     @property
+    def n_features(self) -> int:
+        """M, the number of weights."""
+        return self._unit.n_features
+
+    @property
     def mean(self) -> Array:
         """The centre of the weights, of shape (M,)."""
         return self._unit.mean
@@ -65,9 +70,17 @@ class NormalGamma:
     @property
     def cov(self) -> Array:
         """The weights' covariance with beta integrated out, V b / (a - 1); needs ``shape > 1``."""
+        return self._unit.cov * self._noise_variance()
+
+    @property
+    def std(self) -> Array:
+        """The standard deviation of each weight, the root of the diagonal of `cov`."""
+        return self._unit.std * math.sqrt(self._noise_variance())
+
+    def _noise_variance(self) -> float:
         if self._shape <= 1:
             raise ValueError(f"the covariance exists only for shape > 1, not {self._shape:g}")
-        return self._unit.cov * (self._rate / (self._shape - 1))
+        return self._rate / (self._shape - 1)
 
     @property
     def shape(self) -> float:
@@ -123,6 +136,13 @@ class NormalGamma:
         deviation = self._unit.sample(n, rng) - self.mean
         beta = rng.gamma(self._shape, 1 / self._rate, n).clip(np.finfo(float).tiny)
         return self.mean + deviation / np.sqrt(beta)[:, None], beta
+
+    def logpdf(self, w: ArrayLike, beta: float) -> Array:
+        """The joint log density of weights `w`, of shape (..., M), and one noise precision."""
+        beta, a, b = positive("beta", beta), self._shape, self._rate
+        at_unit_noise = self.mean + (weight_vectors(w, self.n_features) - self.mean) * beta**0.5
+        gamma = a * math.log(b * beta) - b * beta - math.log(beta) - math.lgamma(a)
+        return self._unit.logpdf(at_unit_noise) + self.n_features / 2 * math.log(beta) + gamma
 
     def __repr__(self) -> str:
         return f"NormalGamma(mean={brief(self.mean)}, shape={self._shape:g}, rate={self._rate:.4g})"

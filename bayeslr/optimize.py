@@ -8,17 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
-from ._numerics.checks import Array, require_moderate
+from ._numerics.checks import Array
 from ._numerics.forms import fitted
-from ._numerics.intercept import Regression
+from ._numerics.mixture import Mixture
+from ._numerics.regression import FreeIntercept
 from .evidence import Evidence
+from .fit import Fit, UnidentifiedError, prepare
 from .gaussian import Gaussian
 from .observations import Observations
 from .prediction import Prediction
-
-
-class UnidentifiedError(ValueError):
-    """The evidence has no single maximum: these data cannot tell signal from noise."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +38,10 @@ class Peak:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class EvidenceFit:
+class EvidenceFit(Fit):
     """The result of `maximize_evidence`. Print it for a summary in words.
+
+    It has `summary`, `leave_one_out` and `predict_mean` too, as `IntegratedFit` does.
 
     Attributes
     ----------
@@ -64,6 +64,8 @@ class EvidenceFit:
     log_evidence: float
     posterior: Gaussian
     peaks: tuple[Peak, ...]
+    data: Observations
+    mixture: Mixture
 
     @property
     def status(self) -> Literal["regular", "no signal", "no noise"]:
@@ -92,7 +94,9 @@ class EvidenceFit:
         return "\n  ".join(lines)
 
 
-def maximize_evidence(data: Observations, *, free_intercept: bool = False) -> EvidenceFit:
+def maximize_evidence(
+    data: Observations, *, free_intercept: FreeIntercept = None, standardise: bool = False
+) -> EvidenceFit:
     r"""Find the :math:`\alpha` and :math:`\beta` of highest evidence (PRML 3.5.2).
 
     For a fixed ratio :math:`\alpha/\beta` the best :math:`\beta` has a closed form, so the
@@ -103,9 +107,13 @@ def maximize_evidence(data: Observations, *, free_intercept: bool = False) -> Ev
     Parameters
     ----------
     data : Observations
-    free_intercept : bool, default False
-        Give the weight of column 0 a flat prior (of density 1) and integrate it out.
-        Evidences are then comparable only between models that share that column.
+    free_intercept : bool, optional
+        Integrate out the weight of column 0, a constant, under a flat prior of density 1. By
+        default, data built `with_intercept` get this. Evidences then compare only with others
+        that have it. Pass ``"rescaled"`` if the column was constant until you scaled the rows.
+    standardise : bool, default False
+        Let `alpha` apply to the other columns divided by their spread, so that their units
+        do not matter. Weights and predictions are still in your units.
 
     Returns
     -------
@@ -125,28 +133,15 @@ def maximize_evidence(data: Observations, *, free_intercept: bool = False) -> Ev
     EvidenceFit(alpha=inf, beta=0.5405, gamma=0, log_evidence=-8.6327)
       no signal: the evidence is highest with every penalised weight at zero
     """
-    evidence = Evidence(data, free_intercept=free_intercept)
-    left = evidence.regression
-    require_fittable(left, data)
-    peaks = _peaks(evidence)
-    best = peaks[0]
-    form = left.restore(fitted(best.alpha, left.rows, best.beta, left.spectrum), best.beta)
-    return EvidenceFit(
-        best.alpha, best.beta, best.gamma, best.log_evidence, Gaussian.of(form), tuple(peaks)
-    )
+    left = prepare(data, free_intercept, standardise)
+    peaks = find_peaks(Evidence.of(data, left))
+    alpha, beta, gamma, log_evidence = vars(peaks[0]).values()
+    form = left.restore(fitted(alpha, left.rows, beta, left.spectrum), beta)
+    posterior, mixture = Gaussian.of(form, data.columns), Mixture.at(left, alpha, beta)
+    return EvidenceFit(alpha, beta, gamma, log_evidence, posterior, tuple(peaks), data, mixture)
 
 
-def require_fittable(left: Regression, data: Observations) -> None:
-    """Refuse `data` if nothing is `left` of them to fit, or if their size would overflow."""
-    if left.count == 0:
-        raise UnidentifiedError(
-            f"the evidence cannot separate alpha from beta with {data.count:g} sample(s) "
-            "(any weights count as repeats)"
-        )
-    require_moderate(left.rows)
-
-
-def _peaks(evidence: Evidence) -> list[Peak]:
+def find_peaks(evidence: Evidence) -> list[Peak]:
     """Return every local maximum, the highest first."""
     N, spectrum = evidence.regression.count, evidence.regression.spectrum
     s2, z2, residual = spectrum.s**2, spectrum.z**2, spectrum.residual

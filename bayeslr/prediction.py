@@ -1,6 +1,7 @@
 """Predictive distributions: one marginal for each input."""
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from ._numerics.checks import Array, frozen, per_row, positive, require_finite
+from ._numerics.checks import Array, frozen, per_row, require_finite, tail
+from ._numerics.students import Students, student_logpdf
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +40,7 @@ class Prediction:
 
     mean: Array
     model_std: Array
-    noise_std: float
+    noise_std: float | Array
 
     def __post_init__(self) -> None:
         frozen(self.mean)
@@ -51,18 +53,46 @@ class Prediction:
 
     def interval(self, level: float = 0.95) -> tuple[Array, Array]:
         """The central interval (low, high) that holds a new target with probability `level`."""
-        half = -special.ndtri(_tail(level)) * self.std
+        half = -special.ndtri(tail(level)) * self.std
         return self.mean - half, self.mean + half
 
     def logpdf(self, t: ArrayLike) -> Array:
         """The log density of each target in `t`, of shape (N,); one number serves every row."""
-        error, std = _errors(t, self.mean), self.std
+        error, std = _targets(t, self.mean) - self.mean, self.std
         with np.errstate(divide="ignore", invalid="ignore"):
             density = -np.log(std) - (error / std) ** 2 / 2 - math.log(2 * math.pi) / 2
         return np.where(std > 0, density, np.where(error == 0, np.inf, -np.inf))
 
     def __repr__(self) -> str:
-        return f"Prediction(mean={brief(self.mean)}, std={brief(self.std)})"
+        return f"{type(self).__name__}(mean={brief(self.mean)}, std={brief(self.std)})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MixturePrediction(Prediction):
+    """Predictions that allow for doubt about the precisions: a mixture of Student's t for each row.
+
+    It has the members of `Prediction`, and `interval` and `logpdf` are those of the mixture.
+    With two degrees of freedom or fewer there is no variance, and the standard deviations are
+    those of Gaussian components with the same 95% intervals.
+    """
+
+    components: Callable[[], Iterator[tuple[slice, Students]]]  # made a block at a time, on demand
+
+    def interval(self, level: float = 0.95) -> tuple[Array, Array]:
+        """The central interval (low, high) that holds a new target with probability `level`."""
+        lower, (low, high) = tail(level), np.empty((2, len(self.mean)))
+        for rows, students in self.components():
+            low[rows], high[rows] = students.interval(lower)
+        return low, high
+
+    def logpdf(self, t: ArrayLike) -> Array:
+        """The log density of each target in `t`, of shape (N,); one number serves every row."""
+        targets = np.broadcast_arrays(_targets(t, self.mean), self.mean)[0]
+        density = np.empty(len(targets))
+        for rows, students in self.components():
+            part = slice(None) if len(self.mean) == 1 else rows
+            density[part] = students.logpdf(targets[part])
+        return density
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,14 +148,12 @@ class StudentPrediction:
 
     def interval(self, level: float = 0.95) -> tuple[Array, Array]:
         """The central interval (low, high) that holds a new target with probability `level`."""
-        half = -special.stdtrit(self.dof, _tail(level)) * self.scale
+        half = -special.stdtrit(self.dof, tail(level)) * self.scale
         return self.mean - half, self.mean + half
 
     def logpdf(self, t: ArrayLike) -> Array:
         """The log density of each target in `t`, of shape (N,); one number serves every row."""
-        nu, scale = self.dof, self.scale
-        peak = -special.betaln(nu / 2, 0.5) - np.log(math.sqrt(nu) * scale)
-        return peak - (nu + 1) / 2 * np.log1p((_errors(t, self.mean) / scale) ** 2 / nu)
+        return student_logpdf(_targets(t, self.mean) - self.mean, self.scale, self.dof)
 
     def __repr__(self) -> str:
         return (
@@ -139,14 +167,8 @@ def brief(vector: NDArray[Any]) -> str:
     return np.array2string(vector, precision=4, threshold=6, separator=", ", max_line_width=200)
 
 
-def _tail(level: float) -> float:
-    if positive("level", level) >= 1:
-        raise ValueError(f"level must lie between 0 and 1, such as 0.95, but got {level}")
-    return (1 - level) / 2
-
-
-def _errors(t: ArrayLike, mean: Array) -> Array:
-    """Return t - mean; many targets may share one prediction, or one target many."""
+def _targets(t: ArrayLike, mean: Array) -> Array:
+    """Return the targets; many targets may share one prediction, or one target many."""
     targets = per_row("t", t, np.size(t) if 1 in (np.size(t), len(mean)) else len(mean))
     require_finite("t", targets)
-    return targets - mean
+    return targets

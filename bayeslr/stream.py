@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._numerics.checks import design_matrix, per_row, positive, require_finite
+from ._numerics.checks import per_row, positive, require_finite
 from ._numerics.surprises import predict_in_turn
 from .gaussian import Gaussian
 from .observations import Observations
@@ -36,13 +36,13 @@ def one_step_ahead(prior: Gaussian, Phi: ArrayLike, t: ArrayLike, beta: float) -
     """
     if not isinstance(prior, Gaussian):
         raise TypeError(f"prior must be a Gaussian, but got {type(prior).__name__}")
-    X, beta = design_matrix(Phi, prior.n_features), positive("beta", beta)
+    X, beta = prior.columns.read(Phi), positive("beta", beta)
     y = per_row("t", t, len(X))
     require_finite("t", y)
     mean, variance = np.empty(len(X)), np.empty(len(X))
     belief, start, size = prior, 0, BLOCK
     while start < len(X):
-        block, targets = (np.asarray(a[start : start + size], dtype=float) for a in (X, y))
+        block, targets = X[start : start + size], y[start : start + size].astype(float)
         found = predict_in_turn(belief.form, block, targets, beta)
         n = len(found[0])
         mean[start : start + n], variance[start : start + n] = found

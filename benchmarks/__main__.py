@@ -5,10 +5,15 @@ import importlib.metadata
 import os
 import platform
 
-from . import accuracy, ard, fits, sliders, streams
+from . import accuracy, ard, calibration, fits, integrated, public_data, sliders, streams
 
 JOBS = {
+    "coverage": calibration.simulated,
+    "public": public_data.held_out,
     "fit": fits.evidence_fit,
+    "nuts": integrated.against_nuts,
+    "loo": integrated.leave_one_out,
+    "predict": integrated.predictions,
     "wide": fits.wide,
     "scaling": fits.scaling,
     "surface": fits.surface,
@@ -26,7 +31,7 @@ names = parser.parse_args().jobs or list(JOBS)
 if unknown := set(names) - set(JOBS):
     parser.error(f"no job named {', '.join(unknown)}; choose from {', '.join(JOBS)}")
 
-packages = "numpy", "scipy", "scikit-learn", "mlpack", "river", "fastrvm"
+packages = "numpy", "scipy", "scikit-learn", "mlpack", "river", "fastrvm", "numpyro"
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 print(", ".join(f"{name} {importlib.metadata.version(name)}" for name in packages))
 for name in names:

@@ -34,6 +34,7 @@ def sparse_truth() -> None:
         "fastrvm",
         "log evidence above theirs",
         "default, ms",
+        "`ARDRegression`",
         "noise sd: our default, then theirs",
     )
     shapes = (1000, 300), (3000, 600), (100, 300), (250, 500), (200, 1000), (150, 3000), (400, 2000)
@@ -62,5 +63,6 @@ def sparse_truth() -> None:
             times(second / seconds),
             ", ".join(f"{gap:+.1f}" for gap in gaps),
             ms(guarded),
+            times(first / guarded),
             ", ".join(f"{b**-0.5:.3f}" for b in (default.beta, model.alpha_, found["beta"])),
         )

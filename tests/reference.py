@@ -64,3 +64,46 @@ def profile(Phi, t):
     C = np.eye(N) + K / (np.trace(K) * np.logspace(-9, 7, 800))[:, None, None]
     Q = np.linalg.solve(C, t[:, None])[..., 0] @ t
     return -(N * np.log(2 * np.pi * Q / N) + N + np.linalg.slogdet(C)[1]) / 2
+
+
+class Normals:
+    """A mixture of Gaussians for each column, with one row of components for each node."""
+
+    def __init__(self, share, centre, variance):
+        self.share, self.each = share, stats.norm(centre, np.sqrt(variance))
+        self.mean = share @ centre
+        self.std = np.sqrt(share @ (variance + (centre - self.mean) ** 2))
+
+    def pdf(self, t):
+        return self.share @ self.each.pdf(np.asarray(t))
+
+    def cdf(self, t):
+        return self.share @ self.each.cdf(np.asarray(t))
+
+
+class DenseIntegral:
+    """PRML 3.74 as a sum over a fixed grid of ln(alpha / beta) and ln(beta), from 3.53 and 3.86."""
+
+    def __init__(self, X, t, free, power=None):
+        (N, M), step = X.shape, 0.1
+        Phi = np.column_stack([np.ones((N, int(free))), X])
+        power = power or np.sum((X - free * X.mean(axis=0)) ** 2) / (N - free)
+        ratio, beta = power * np.exp(np.arange(-22, 22, 2 * step)), np.exp(np.arange(-14, 26, step))
+        A = Phi.T @ Phi + ratio[:, None, None] * np.diag(np.r_[np.zeros(int(free)), np.ones(M)])
+        self.V = np.linalg.inv(A)
+        self.m = np.linalg.solve(A, (Phi.T @ t)[:, None])[..., 0]
+        error = np.sum((t - self.m @ Phi.T) ** 2, axis=1) + ratio * np.sum(self.m[:, free:] ** 2, 1)
+        log = (M * np.log(ratio) - np.linalg.slogdet(A)[1])[:, None] - np.outer(error, beta)
+        log = (log + (N - free) * np.log(beta / (2 * np.pi))) / 2
+        share = power / (power + ratio)  # the signal's, which is uniform under the prior
+        mass = np.exp(log - log.max()) * (share * (1 - share))[:, None] * 2 * step**2
+        self.log_evidence = log.max() + np.log(mass.sum())
+        mass /= mass.sum()
+        self.sd, self.noise_pdf = beta**-0.5, mass.sum(axis=0) / step * 2 * beta**0.5
+        self.gamma = mass.sum(axis=1) @ (M - ratio * np.einsum("kii->k", self.V[:, free:, free:]))
+        self.node, column = np.nonzero(mass > 1e-16)
+        self.share, self.beta = mass[self.node, column], beta[column]
+
+    def marginals(self, Phi, noisy):
+        variance = np.einsum("ni,kij,nj->kn", Phi, self.V, Phi, optimize=True)[self.node] + noisy
+        return Normals(self.share, (self.m @ Phi.T)[self.node], variance / self.beta[:, None])

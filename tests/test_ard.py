@@ -5,7 +5,15 @@ from numpy.testing import assert_allclose
 from reference import PHI, T
 from sklearn.linear_model import ARDRegression
 
-from bayeslr import ConvergenceWarning, GaussianBasis, Observations, fit_ard
+from bayeslr import (
+    ConvergenceWarning,
+    GaussianBasis,
+    NormalGamma,
+    Observations,
+    fit_ard,
+    maximize_evidence,
+)
+from bayeslr._numerics.ard_bounds import shared_ceiling
 
 
 def sparse(seed, N, M, noise=0.3):
@@ -30,6 +38,8 @@ def dense(Phi, t, alpha, beta):
     ("make", "options"),
     [
         (lambda seed: sparse(seed, 40, 15), {}),
+        (lambda seed: sparse(seed, 40, 15), {"penalty": 0}),
+        (bumps, {"penalty": 0}),
         (bumps, {}),
         (lambda seed: sparse(seed, 20, 40), {"beta": 10}),
         (lambda seed: sparse(seed, 30, 60), {"penalty": 4}),
@@ -42,7 +52,7 @@ def test_no_single_change_raises_the_dense_evidence(seed, make, options):
     assert fit.log_evidence == pytest.approx(dense(Phi, t, fit.alpha, fit.beta))
 
     def score(alpha, beta=fit.beta):
-        return dense(Phi, t, alpha, beta) - options.get("penalty", 0) * np.isfinite(alpha).sum()
+        return dense(Phi, t, alpha, beta) - fit.penalty * np.isfinite(alpha).sum()
 
     ceiling = score(fit.alpha) + 1e-6
     for j, current in enumerate(fit.alpha):
@@ -73,7 +83,7 @@ def test_an_empty_model_still_predicts():
     fit = fit_ard(Observations(PHI, [1, -2, 0, 2, -0.5]))
     prediction = fit.predict(PHI)
     assert len(fit.kept) == 0 and not prediction.mean.any() and not fit.posterior.cov.any()
-    assert_allclose(prediction.std, 1.3601, rtol=1e-4)
+    assert_allclose(prediction.std, 1.3601 * (5 / 3) ** 0.5, rtol=1e-4)  # a t with 5 degrees
     assert not fit_ard(Observations(PHI, 0 * T)).predict(PHI).std.any()
 
 
@@ -90,8 +100,8 @@ def test_faint_noise_is_measured():
 
 def test_duplicate_and_zero_columns():
     Phi, t = sparse(1, 50, 6)
-    once = fit_ard(Observations(Phi, t))
-    twice = fit_ard(Observations(np.column_stack([Phi, 0 * t, 3 * Phi]), t))
+    once = fit_ard(Observations(Phi, t), penalty=0)
+    twice = fit_ard(Observations(np.column_stack([Phi, 0 * t, 3 * Phi]), t), penalty=0)
     assert twice.log_evidence == pytest.approx(once.log_evidence, abs=1e-5)
     assert len(twice.kept) == len(once.kept)
 
@@ -107,16 +117,78 @@ def test_a_free_intercept_absorbs_any_shift():
     assert flat.predict(np.ones(9)).mean[0] == pytest.approx(3)
 
 
-@pytest.mark.parametrize("M", [60, 100, 1000])
-def test_wide_designs_get_honest_error_bars_by_default(M):
+@pytest.mark.parametrize(("N", "M"), [(5, 3), (10, 10), (10, 50), (50, 60), (100, 98), (50, 1000)])
+def test_error_bars_are_honest_at_every_shape(N, M):
     covered = []
-    for seed in range(15):
-        Phi, t = sparse(seed, 260, M)
-        fit = fit_ard(Observations(Phi[:50], t[:50]))
-        low, high = fit.predict(Phi[50:]).interval(0.95)
-        covered.append(np.mean((low < t[50:]) & (t[50:] < high)))
-    assert np.mean(covered) > (0.85 if M >= 100 else 0.7)
-    assert M < 100 or (fit.penalty == np.log(M) and "fitted the noise" in repr(fit))
+    for seed in range(2000 // N):
+        Phi, t = sparse(seed, N + 50, M, noise=1)
+        low, high = fit_ard(Observations(Phi[:N], t[:N])).predict(Phi[N:]).interval(0.95)
+        covered.append(np.mean((low < t[N:]) & (t[N:] < high)))
+    assert 0.9 < np.mean(covered) < 0.985
+
+
+def test_error_bars_are_honest_on_a_bootstrap_resample():
+    covered = []
+    for seed in range(20):
+        (Phi, t), rows = sparse(seed, 160, 55, 1), np.random.default_rng(seed).integers(60, size=60)
+        low, high = fit_ard(Observations(Phi[rows], t[rows])).predict(Phi[60:]).interval(0.95)
+        covered.append(np.mean((low < t[60:]) & (t[60:] < high)))
+    assert np.mean(covered) > 0.9
+
+
+def test_the_predictive_is_a_student_t_when_no_column_is_in_doubt():
+    Phi, t = sparse(0, 23, 3, noise=0.01)
+    fit = fit_ard(Observations(Phi[:20], t[:20]))
+    belief = NormalGamma(np.zeros(3), np.diag(fit.beta / fit.alpha), shape=1e-12, rate=1e-20)
+    expected = belief.condition(Observations(Phi[:20], t[:20])).predict(Phi[20:])
+    assert_allclose(fit.predict(Phi[20:]).interval(), expected.interval(), rtol=1e-6)
+
+
+@pytest.mark.parametrize("useless", [0, 20, 150])
+@pytest.mark.parametrize("build", [Observations, Observations.with_intercept])
+def test_columns_that_are_useful_only_together(useless, build):
+    for seed in range(5):
+        a, gap, noise, *others = np.random.default_rng(seed).normal(size=(3 + useless, 200))
+        X = np.column_stack([80 + 15 * a, 80 + 15 * a + gap, *others])
+        assert fit_ard(build(X, gap + 0.2 * noise)).beta ** -0.5 == pytest.approx(0.2, abs=0.04)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_raw_variable_and_its_square_are_both_kept(seed):
+    rng = np.random.default_rng(seed)
+    age = rng.uniform(18, 65, 50)
+    t = -((age - 40) ** 2) / 100 + 0.3 * rng.normal(size=50)
+    assert len(fit_ard(Observations.with_intercept(np.column_stack([age, age**2]), t)).kept) == 3
+
+
+@pytest.mark.parametrize("centres", [100, 900])
+def test_wide_bumps_find_the_sinc(centres):
+    errors, basis = [], GaussianBasis(np.linspace(-10, 10, centres), 6)
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        x = rng.uniform(-10, 10, 100)
+        fit = fit_ard(Observations(basis(x), np.sinc(x / np.pi) + 0.1 * rng.normal(size=100)))
+        errors.append(np.std(fit.predict(basis(x)).mean - np.sinc(x / np.pi)))
+    assert np.mean(errors) < 0.06
+
+
+@pytest.mark.filterwarnings("ignore::bayeslr.ConvergenceWarning")
+@pytest.mark.parametrize("seed", range(60))
+def test_the_plain_evidence_is_never_below_that_of_a_shared_alpha(seed):
+    rng = np.random.default_rng(seed)
+    N, M = rng.integers(3, 40), rng.integers(1, 30)
+    X = rng.normal(size=(N, M)) + rng.choice([0, 3, 30]) * rng.normal(size=(N, 1))
+    X *= 10 ** rng.uniform(-1, 1, M)
+    t = X @ rng.normal(size=M) + 10 ** rng.uniform(-2, 1) * rng.normal(size=N)
+    data = Observations(X, t)
+    floor = maximize_evidence(data).log_evidence
+    assert fit_ard(data, penalty=0).log_evidence > floor - 1e-6
+    assert shared_ceiling(data.factor, N) >= reference.profile(X, t).max()
+
+
+def test_a_square_design_keeps_about_the_true_columns():
+    fit = fit_ard(Observations(*sparse(0, 600, 600, noise=1)))
+    assert 3 <= len(fit.kept) <= 5 and fit.beta == pytest.approx(1, abs=0.2)
 
 
 def test_trouble_is_reported():

@@ -60,3 +60,10 @@ def test_harmonic_k_is_frequency_k_of_the_discrete_fourier_transform():
     for k in range(1, 6):
         expected[k, 2 * k - 1 : 2 * k + 1] = -1j, 1
     assert_allclose(spectrum, expected, atol=1e-13)
+
+
+def test_bases_compare_by_their_settings():
+    same = GaussianBasis([-1, 0.5], 0.4)
+    others = SigmoidBasis(centers, 0.4), GaussianBasis(centers, 0.4, False), GaussianBasis([0], 0.4)
+    assert same == GaussianBasis(centers, 0.4) and same.bias
+    assert len({same, GaussianBasis(centers, 0.4), *others}) == 4

@@ -16,14 +16,18 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from bayeslr.estimator import BayesianRegressor
 
 
-@parametrize_with_checks([BayesianRegressor(), BayesianRegressor(fit_intercept=False)])
+def plug_in(**options):
+    return BayesianRegressor(standardise=False, integrate=False, **options)
+
+
+@parametrize_with_checks([BayesianRegressor(), BayesianRegressor(fit_intercept=False), plug_in()])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
 
 @pytest.mark.parametrize(("origin", "level"), [(100, 0), (-1e9, 0), (1.7e12, 1e5)])
 def test_the_intercept_is_flat_and_integrated_out(origin, level):
-    model = BayesianRegressor().fit((X + origin)[:, None], T + level)
+    model = plug_in().fit((X + origin)[:, None], T + level)
     assert_allclose([model.weight_precision_, model.noise_precision_], [0.2527465, 28.03738], 2e-7)
     _, std = model.predict([[origin + 2], [origin - 100]], return_std=True)
     assert_allclose(std, [0.2068816, 6.092371], rtol=2e-7 if origin == 100 else 1e-5)
@@ -35,7 +39,7 @@ def test_centring_uses_up_a_dimension_when_columns_outnumber_rows():
         rng = np.random.default_rng(seed)
         inputs = rng.normal(size=(20, 60))
         y = inputs @ rng.normal(0, 60**-0.5, 60) + rng.normal(size=20)
-        noise.append(BayesianRegressor().fit(inputs, y).noise_precision_ ** -0.5)
+        noise.append(plug_in().fit(inputs, y).noise_precision_ ** -0.5)
     assert 0.8 < np.median(noise) < 1.1
 
 
@@ -51,7 +55,7 @@ def test_constant_target(shape, level):
 
 def test_agrees_with_bayesian_ridge_where_that_is_right():
     inputs, y = problem(1, 200, 5)
-    ours = BayesianRegressor(fit_intercept=False).fit(inputs, y)
+    ours = plug_in(fit_intercept=False).fit(inputs, y)
     flat = dict.fromkeys(["alpha_1", "alpha_2", "lambda_1", "lambda_2"], 0)
     theirs = BayesianRidge(fit_intercept=False, tol=1e-12, **flat).fit(inputs, y)
     assert_allclose(ours.predict(inputs, return_std=True), theirs.predict(inputs, return_std=True))
@@ -73,7 +77,7 @@ def test_partial_fit_equals_fit(shape, step):
 
 
 def test_a_bad_batch_loses_nothing():
-    model = BayesianRegressor().partial_fit(X[:1, None], T[:1])
+    model = plug_in().partial_fit(X[:1, None], T[:1])
     with pytest.raises(NotFittedError, match="needs more rows"):
         model.predict([[1]])
     with pytest.raises(ValueError, match="NaN at row 0"):
@@ -119,3 +123,17 @@ def test_a_failed_refit_keeps_the_model():
     with pytest.raises(ValueError, match="y contains NaN at row 1"):
         model.fit(np.eye(2), np.array([1, np.nan]))
     assert model.predict([[2]])[0] == pytest.approx(T.mean())
+
+
+@pytest.mark.parametrize("integrate", [True, False])
+def test_standardising_inside_equals_standardising_first(integrate):
+    inputs, y = problem(4, 25, 4)
+    inputs = (inputs + 3) * [1, 1e-4, 1e5, 7]
+    inside = BayesianRegressor(integrate=integrate).fit(inputs, y)
+    first = make_pipeline(
+        StandardScaler(), BayesianRegressor(standardise=False, integrate=integrate)
+    )
+    first.fit(inputs, y)
+    assert_allclose(inside.predict(2 * inputs, True), first.predict(2 * inputs, return_std=True))
+    assert_allclose(inside.summary()[1:], first[1].summary()[1:].div(inputs.std(axis=0), axis=0))
+    assert inside.weight_precision_ == pytest.approx(first[1].weight_precision_)

@@ -157,6 +157,7 @@ PRIOR, DATA = Gaussian.isotropic(2, 1), Observations(PHI, T)
         (lambda: PRIOR.condition(DATA, np.nan), "beta must be positive"),
         (lambda: PRIOR.condition(PHI, 1), "data must be Observations"),
         (lambda: PRIOR.condition(Observations(PHI[:, :1], T), 1), "1 columns.*2 weights"),
+        (lambda: equivalent_kernel(DATA, PHI, PHI, 1), "posterior must be a Gaussian"),
         (lambda: PRIOR.predict(T, 1), r"expected shape \(N, 2\)"),
         (lambda: PRIOR.predict([[1, 2], [1, np.nan]], 1), "Phi contains NaN at row 1"),
         (lambda: PRIOR.predict(PHI, 1).interval(95), "level must lie between 0 and 1"),

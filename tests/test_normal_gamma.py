@@ -64,5 +64,10 @@ def test_moments_match_scipys_multivariate_t():
     belief, weights = NormalGamma(m0, V0, 2, 3), stats.multivariate_t(m0, 1.5 * V0, df=4)
     each = stats.t(4, m0, np.sqrt(weights.shape.diagonal()))
     assert_allclose(belief.cov.diagonal(), each.var())
+    assert_allclose(belief.std, each.std())
+    joint = stats.multivariate_normal(m0, V0 / 5).logpdf(Phi) + stats.gamma(2, scale=1 / 3).logpdf(
+        5
+    )
+    assert_allclose(belief.logpdf(Phi, beta=5), joint)
     curve = stats.t(4, Phi @ m0, np.sqrt(np.diag(Phi @ weights.shape @ Phi.T)))
     assert_allclose(belief.predict(Phi).model_std, curve.std())

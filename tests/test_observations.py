@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -73,7 +74,7 @@ def test_inputs_are_neither_changed_nor_kept(shape, order):
     given, weights = np.array(Phi, order=order), np.full(len(t), 2.0)
     data = Observations(given, t, weights)
     factor = data.factor.copy()
-    maximize_evidence(data, free_intercept=True).predict(given)
+    maximize_evidence(data, free_intercept="rescaled", standardise=True).predict(given)
     assert np.array_equal(given, Phi) and (weights == 2).all()
     given[:] = 0
     assert np.array_equal(data.factor, factor)
@@ -114,7 +115,7 @@ def test_non_finite_values_are_located(shape, bad, word, build, weighted):
         ((PHI * 1e200, T), "too large"),
         ((PHI, T, [1, 1, -1, 1, 1]), "weights must not be negative, but row 2"),
         ((PHI, T, [1, 1]), "weights has length 2"),
-        ((scipy.sparse.csr_array(PHI), T), "Phi is a sparse matrix"),
+        ((scipy.sparse.csr_array(PHI * 1j), T), "Phi holds complex"),
     ],
 )
 def test_bad_input_names_the_argument_and_the_cause(arguments, message):
@@ -135,13 +136,29 @@ def test_pickle_round_trip(shape):
     assert not loaded.factor.flags.writeable
 
 
-def test_stored_format_1_still_loads():
-    data = Observations.__new__(Observations)
-    data.__setstate__({"format": 1, "count": 1, "factor": np.array([[1.0, 2.0, 3.0]])})
-    assert_holds(data + Observations(PHI, T), np.vstack([[1, 2], PHI]), np.r_[3, T])
-    assert b"bayeslr.observations" in pickle.dumps(data)  # the import path is part of the format
+def test_pickles_from_the_first_release_load_and_merge():
+    stored = pickle.loads((Path(__file__).parent / "stored/observations_1.pickle").read_bytes())
+    for name, first in ("tall", problem(0, 30, 4)), ("wide", problem(1, 3, 8)):
+        assert_holds(stored[name], *first)
+        more = problem(9, 5, first[0].shape[1])
+        merged = pickle.loads(pickle.dumps(stored[name] + Observations(*more)))
+        assert_holds(merged, *map(np.concatenate, zip(first, more, strict=True)))
+    assert_holds(stored["weighted"], *(a.repeat(2, axis=0) for a in problem(3, 30, 4)))
+    old, new = problem(2, 30, 4), problem(9, 5, 4)
+    merged = stored["with_intercept"] + Observations.with_intercept(*new)
+    whole = Observations.with_intercept(*map(np.concatenate, zip(old, new, strict=True)))
+    assert_allclose(*(maximize_evidence(data).posterior.mean for data in (merged, whole)))
+
+
+def test_a_pickle_keeps_names_and_copies_and_refers_to_one_class_only():
+    X, t = problem(7, 6, 9)
+    data = Observations.with_intercept(pd.DataFrame(X, columns=list("abcdefghi")), t)
+    stored = pickle.dumps(data)
+    assert b"bayeslr.observations" in stored and b"_numerics.c" not in stored
+    twice = maximize_evidence(pickle.loads(stored) + data)
+    pd.testing.assert_frame_equal(twice.summary(), maximize_evidence(data).summary())
     with pytest.raises(ValueError, match="newer bayeslr"):
-        data.__setstate__({"format": 2})
+        data.__setstate__({"format": 3})
 
 
 @pytest.mark.parametrize("build", [Observations, Observations.with_intercept])

@@ -199,36 +199,43 @@ def _bounded_solve(curvature: Array, slope: Array, lowest: Array) -> Array | Non
     return step
 
 
-def search(
-    problem: Problem, penalty: float, max_rounds: int, most: float = math.inf
-) -> tuple[Model, Outcome]:
-    """Return the model found from the empty one, and why the search ended.
+def from_nothing(problem: Problem, penalty: float, max_rounds: int) -> tuple[Model, Outcome]:
+    """Return the model found by adding columns to the empty one, and why the search ended.
 
-    It gives up as saturated on keeping more than `most` columns, or when the noise is free and
-    it wants more columns than there are observations.
+    It gives up as saturated if the noise is free and it wants more columns than observations.
     """
-    found = _climb(Model(problem, np.zeros(problem.A.shape[1])), penalty, max_rounds, most)
+    full = min(problem.count, len(problem.t))
+    found = _climb(Model(problem, np.zeros(problem.A.shape[1])), penalty, max_rounds, full)
     if penalty:
         # Several columns may pay their way together when none does alone. Let a few more in at
         # a discount, charge the full price again, and see whether that ends any higher.
         few_more = min(len(found[0].kept) + 4, problem.count / 3)
-        wider, _ = _climb(found[0], penalty / 3, max_rounds, few_more)
-        other = _climb(wider, penalty, max_rounds, most)
+        wider, _ = _climb(found[0], penalty / 3, max_rounds, full, stop_above=few_more)
+        other = _climb(wider, penalty, max_rounds, full)
         if other[1] == "converged" and other[0].score(penalty) > found[0].score(penalty) + 1e-3:
             return other
     return found
 
 
-def _climb(model: Model, penalty: float, max_rounds: int, most: float) -> tuple[Model, Outcome]:
+def from_many(problem: Problem, v: Array, penalty: float, max_rounds: int) -> tuple[Model, Outcome]:
+    """Return the model found by pruning the one with variances `v`, and why the search ended."""
+    found = _climb(Model(problem, v), 0.0, min(max_rounds, 8) if penalty else max_rounds, math.inf)
+    # Without a penalty, a round drops many columns at once. With one, it drops them singly.
+    return _climb(found[0], penalty, max_rounds, math.inf) if penalty else found
+
+
+def _climb(
+    model: Model, penalty: float, max_rounds: int, full: float, stop_above: float = math.inf
+) -> tuple[Model, Outcome]:
     problem, progress = model.problem, math.inf
     for _ in range(max_rounds):
-        if (k := len(model.kept)) > most:
+        if (k := len(model.kept)) > stop_above:
             return model, "saturated"
         moves, score = Moves(model, penalty), model.score(penalty)
         promised, room = moves.gain.max(initial=0), min(problem.count, len(problem.t)) - k
         if promised < 1e-7 and (progress < 1e-2 or k == 0):
             return model, "converged"
-        if room <= 0 and problem.beta is None and moves.gain[model.v == 0].max(initial=0) > 1e-7:
+        if k >= full and problem.beta is None and moves.gain[model.v == 0].max(initial=0) > 1e-7:
             return model, "saturated"
         # Double the model at most, and slow down as it comes close to fitting any target:
         # most of all if it is small, when rounds are cheap and a hasty choice costs the most.

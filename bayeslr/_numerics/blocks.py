@@ -3,7 +3,11 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .checks import Array
 
 Result = TypeVar("Result")
 
@@ -12,6 +16,11 @@ def row_blocks(n_rows: int, width: int, least: int = 1) -> list[slice]:
     """Cut rows into slices of about half a megabyte, but of at least `least` rows."""
     step = max(least, 2**16 // max(width, 1))
     return [slice(i, min(i + step, n_rows)) for i in range(0, n_rows, step)]
+
+
+def dense(X: Any, rows: Any) -> Array:
+    """Return some rows of an array or a sparse matrix as float64, without a copy where possible."""
+    return np.asarray(X[rows] if isinstance(X, np.ndarray) else X[rows].toarray(), dtype=float)
 
 
 def in_threads(task: Callable[[slice], Result], blocks: list[slice]) -> Iterator[Result]:

@@ -38,11 +38,27 @@ def real_array(name: str, value: ArrayLike) -> NDArray[Any]:
         raise ValueError(f"{name} holds a missing value or a non-number: {error}") from error
 
 
-def require_finite(name: str, array: NDArray[Any]) -> None:
+def real_matrix(name: str, value: Any) -> Any:
+    """Like `real_array`, but a sparse matrix stays sparse, in a layout that slices by rows."""
+    if not hasattr(value, "tocsr"):
+        return real_array(name, value)
+    matrix = value.tocsr()
+    real_array(name, matrix.data)
+    return matrix if matrix.ndim == 2 else matrix.toarray()
+
+
+def require_finite(name: str, array: Any) -> None:
     """Raise an error that locates the first NaN or infinity, if there is one."""
-    if array.size == 0 or (math.isfinite(array.min()) and math.isfinite(array.max())):
-        return
-    index = np.unravel_index(np.argmin(np.isfinite(array)), array.shape)
+    with np.errstate(over="ignore", invalid="ignore"):
+        if math.isfinite(array.sum()) or (
+            math.isfinite(array.min()) and math.isfinite(array.max())
+        ):
+            return
+    if isinstance(array, np.ndarray):
+        index = np.unravel_index(np.argmin(np.isfinite(array)), array.shape)
+    else:
+        entries = array.tocoo()
+        index = tuple(axis[np.argmin(np.isfinite(entries.data))] for axis in entries.coords)
     what = "NaN" if np.isnan(array[index]) else "an infinite value (inf)"
     where = ", ".join(f"{axis} {i}" for axis, i in zip(("row", "column"), index, strict=False))
     raise ValueError(f"{name} contains {what}" + (f" at {where}" if where else ""))
@@ -55,20 +71,7 @@ def finite_array(name: str, value: ArrayLike) -> Array:
     return array
 
 
-def design_matrix(Phi: ArrayLike, n_features: int, name: str = "Phi") -> NDArray[Any]:
-    """Return finite rows of `n_features` columns; a 1-D array is one row."""
-    array = real_array(name, Phi)
-    if array.ndim not in (1, 2) or array.shape[-1] != n_features:
-        raise ValueError(
-            f"{name} has shape {array.shape}, but the model has {n_features} weights: "
-            f"expected shape (N, {n_features})"
-        )
-    array = np.atleast_2d(array)
-    require_finite(name, array)
-    return array
-
-
-def per_row(name: str, value: ArrayLike, n_rows: int) -> NDArray[Any]:
+def per_row(name: str, value: ArrayLike, n_rows: int, design: str = "Phi") -> NDArray[Any]:
     """Return one real number for each of `n_rows` rows; a single column is accepted."""
     array = real_array(name, value)
     if array.ndim != 1:
@@ -76,28 +79,32 @@ def per_row(name: str, value: ArrayLike, n_rows: int) -> NDArray[Any]:
             raise ValueError(f"{name} must hold one value per row, but has shape {array.shape}")
         array = array.reshape(-1)
     if len(array) != n_rows:
-        raise ValueError(f"{name} has length {len(array)}, but Phi has {n_rows} rows")
+        raise ValueError(f"{name} has length {len(array)}, but {design} has {n_rows} rows")
     return array
 
 
 def data_rows(
-    Phi: ArrayLike, t: ArrayLike, weights: ArrayLike | None, least_columns: int
-) -> tuple[NDArray[Any], NDArray[Any], Array | None]:
+    Phi: ArrayLike,
+    t: ArrayLike,
+    weights: ArrayLike | None,
+    least_columns: int,
+    names: tuple[str, str, str] = ("Phi", "t", "weights"),
+) -> tuple[Any, NDArray[Any], Array | None]:
     """Return a design, its targets and any weights, in shapes that agree."""
-    X = real_array("Phi", Phi)
+    X = real_matrix(names[0], Phi)
     if X.ndim == 1 and np.size(t) == 1:
         X = X[None]
     if X.ndim != 2 or X.shape[1] < least_columns:
         raise ValueError(
-            f"Phi must have shape (N, M) with M >= 1, but has shape {X.shape}; "
+            f"{names[0]} must have shape (N, M) with M >= 1, but has shape {X.shape}; "
             "apply a basis to x, or pass x[:, None] for a single column"
         )
-    y = per_row("t", t, len(X))
+    y = per_row(names[1], t, X.shape[0], names[0])
     if weights is None:
         return X, y, None
-    repeats = finite_array("weights", per_row("weights", weights, len(X)))
+    repeats = finite_array(names[2], per_row(names[2], weights, len(y), names[0]))
     if (repeats < 0).any():
-        raise ValueError(f"weights must not be negative, but row {np.argmax(repeats < 0)} is")
+        raise ValueError(f"{names[2]} must not be negative, but row {np.argmax(repeats < 0)} is")
     return X, y, repeats
 
 
@@ -124,7 +131,7 @@ def weight_vectors(w: ArrayLike, n_features: int) -> Array:
 
 def require_moderate(rows: Array) -> None:
     """Refuse a factor whose fourth powers, which a fit works with, would leave float64."""
-    for name, block in ("Phi", rows[:, :-1]), ("t", rows[:, -1]):
+    for name, block in ("the design", rows[:, :-1]), ("the target", rows[:, -1]):
         size = max(block.max(initial=0), -block.min(initial=0))
         if size and not 1e-70 < size < 1e70:
             raise ValueError(f"{name} is of size {size:.0e}, outside 1e-70 to 1e70; rescale it")
@@ -156,6 +163,13 @@ def positive(name: str, value: Any) -> float:
     if number == math.inf:
         raise ValueError(f"{name} must be finite, but got inf")
     return number
+
+
+def tail(level: Any) -> float:
+    """Return the probability that a central interval of probability `level` leaves at each end."""
+    if positive("level", level) >= 1:
+        raise ValueError(f"level must lie between 0 and 1, such as 0.95, but got {level}")
+    return (1 - level) / 2
 
 
 def whole_number(name: str, value: Any, least: int = 0) -> int:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .blocks import row_blocks
-from .checks import Array, require_finite
+from .blocks import dense, row_blocks
+from .checks import Array, require_finite, require_memory
 from .gram import Reader, factor_by_gram
 from .intercept import Origin
 from .products import length
@@ -17,19 +17,22 @@ from .triangles import stack
 def compress(X: NDArray[Any], t: NDArray[Any], weights: Array | None, intercept: bool) -> Array:
     """Return the factor of a user's rows, with a column of ones in front if `intercept`."""
     n_rows, M = X.shape[0], X.shape[1] + intercept
+    require_memory("the compressed data", min(n_rows, M + 1), M + 1)
     with np.errstate(invalid="ignore", over="ignore"):
         if n_rows > M:
             factor = _tall(X, t, weights, intercept)
         else:
             factor = np.empty((n_rows, M + 1), order="F")
-            factor[:, :intercept], factor[:, intercept:M], factor[:, M] = 1, X, t
+            factor[:, :intercept], factor[:, M] = 1, t
+            for rows in row_blocks(n_rows, M, least=16):
+                factor[rows, intercept:M] = dense(X, rows)
             if weights is not None:
                 factor *= np.sqrt(weights)[:, None]
     # A NaN or inf anywhere reaches the factor, so the input needs no pass of its own.
     if not length(factor) < math.sqrt(np.finfo(float).max):
         require_finite("Phi", X)
         require_finite("t", t)
-        raise ValueError("Phi or t is too large to square in float64 (above 1e150); rescale it")
+        raise ValueError("the data are too large to square in float64 (above 1e150); rescale them")
     return factor if weights is None or n_rows > M else np.asfortranarray(factor[weights > 0])
 
 
@@ -54,7 +57,7 @@ def _tall(X: NDArray[Any], y: NDArray[Any], weights: Array | None, intercept: bo
     origin = Origin.amid(X, y, weights) if intercept else None
 
     def read(rows: slice) -> tuple[Array, Array]:
-        Phi, t = np.asarray(X[rows], dtype=float), np.asarray(y[rows], dtype=float)
+        Phi, t = dense(X, rows), dense(y, rows)
         if origin:
             Phi, t = origin.shift(Phi, t)
         if weights is not None:

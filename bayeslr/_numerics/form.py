@@ -7,6 +7,7 @@ import numpy as np
 
 from .blocks import row_blocks
 from .checks import Array, require_memory
+from .columns import Design
 from .products import matmul, row_squares
 
 SMALL = 256
@@ -57,12 +58,12 @@ class Form(ABC):
         Phi, t = rows[:, :-1], rows[:, -1]
         return np.column_stack([self.root(Phi), t - matmul(Phi, self.mean)])
 
-    def predict(self, Phi: Array) -> tuple[Array, Array]:
+    def predict(self, Phi: Design) -> tuple[Array, Array]:
         """Return the mean and the variance of phi_n'w, for any number of rows."""
         mean, variance = np.empty(len(Phi)), np.empty(len(Phi))
         least = max(8, self.n_rows // 5)  # each block reads the whole form, so not too few rows
         for rows in row_blocks(len(Phi), self.size, least):
-            block = np.asarray(Phi[rows], dtype=float)
+            block = Phi[rows]
             mean[rows], variance[rows] = matmul(block, self.mean), self.variance(block)
         return mean, variance
 

@@ -1,18 +1,18 @@
 """The ways in which a Gaussian over the weights is stored.
 
-`Triangular` is the ordinary one. `Independent` is a prior before any data, and `Squeezed`
-covers what a triangle cannot: far more weights than rows, and infinite precisions.
+`Triangular` is the ordinary one. `Isotropic` is a prior before any data, and `Squeezed`
+covers what a triangle cannot: far more weights than rows, and infinite precisions. `Stretched`
+puts any of them into other units.
 """
 
 import math
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas, lapack
 
-from .blocks import row_blocks
+from .axes import Axes, Resolved
 from .checks import Array, require_memory
 from .factor import merge, shorten
 from .form import Form
@@ -65,18 +65,13 @@ class Stated(Triangular):
         self.cov = cov
 
 
-class Independent(Form):
-    """Independent zero-mean weights on the given columns, and exact zeros on the rest."""
+class Isotropic(Form):
+    """Independent zero-mean weights of one precision, which may be infinite."""
 
-    def __init__(self, size: int, columns: NDArray[np.intp], std: Array) -> None:
-        self.size, self.rank, self.n_rows = size, len(columns), 0
-        self.std, self.has_density = std, len(columns) == size
-        self.columns = slice(None) if self.has_density else columns  # a slice copies nothing
-
-    @classmethod
-    def isotropic(cls, size: int, alpha: float) -> Self:
-        rank = size if alpha < math.inf else 0
-        return cls(size, np.arange(rank), np.full(rank, alpha**-0.5))
+    def __init__(self, size: int, alpha: float) -> None:
+        self.size, self.n_rows, self.std = size, 0, alpha**-0.5
+        self.rank = size if alpha < math.inf else 0
+        self.has_density = self.rank == size
 
     @property
     def mean(self) -> Array:
@@ -84,18 +79,50 @@ class Independent(Form):
 
     def triangle(self) -> Array:
         require_memory("the precision", self.size, self.size)
-        return np.diag(np.append(1 / self.std, 0.0)).T
+        return np.diag(np.append(np.ones(self.size) / self.std, 0.0)).T
 
     def root(self, Phi: Array) -> Array:
-        return Phi[:, self.columns] * self.std
+        return Phi if self.std == 1 else Phi[:, : self.rank] * self.std
 
     def spread(self, u: Array) -> Array:
-        w = np.zeros((len(u), self.size))
-        w[:, self.columns] = u * self.std
-        return w
+        return u * self.std if self.has_density else np.zeros((len(u), self.size))
 
     def diagonal(self) -> Array:
-        return self.spread(self.std[None])[0]
+        return np.full(self.size, self.std**2)
+
+
+class Stretched(Form):
+    """The weights of `inner` divided by `units` and put in `columns`, with zeros in the rest."""
+
+    def __init__(self, size: int, columns: NDArray[np.intp], units: Array, inner: Form) -> None:
+        self.size, self.rank, self.n_rows = size, inner.rank, inner.n_rows
+        self.units, self.inner = units, inner
+        self.columns = slice(None) if len(columns) == size else columns  # a slice copies nothing
+        self.has_density = inner.has_density and len(columns) == size
+
+    @cached_property
+    def mean(self) -> Array:
+        return self._placed(self.inner.mean / self.units)
+
+    def triangle(self) -> Array:
+        return self.inner.triangle() * np.append(self.units, 1)
+
+    def root(self, Phi: Array) -> Array:
+        return self.inner.root(Phi[:, self.columns] / self.units)
+
+    def spread(self, u: Array) -> Array:
+        return self._placed(self.inner.spread(u) / self.units)
+
+    def variance(self, Phi: Array) -> Array:
+        return self.inner.variance(Phi[:, self.columns] / self.units)
+
+    def diagonal(self) -> Array:
+        return self._placed(self.inner.diagonal() / self.units**2)
+
+    def _placed(self, values: Array) -> Array:
+        w = np.zeros((*values.shape[:-1], self.size))
+        w[..., self.columns] = values
+        return w
 
 
 class Squeezed(Form):
@@ -137,44 +164,29 @@ class Squeezed(Form):
         return self.prior.spread(self._squeeze(u))
 
     def variance(self, Phi: Array) -> Array:
-        along, across = self.spectrum.resolve(self.prior.root(Phi), self._left.min(initial=1))
-        return matmul(along**2, self._left) + across
+        return self._variance(self._axes.of_rows(Phi))
 
     def diagonal(self) -> Array:
-        complete, axes = len(self._left) == self.rank, np.eye(len(self._left))
-        share, total = self._left if complete else 1 - self._left, np.zeros(self.size)
-        for rows in row_blocks(len(axes), self.size, least=32):
-            directions = self.prior.spread(self.spectrum.from_axes(axes[rows]))
-            total += matmul(directions.T**2, share[rows])
-        if complete:
-            return total
-        before = self.prior.diagonal()
-        variance = before - total  # Woodbury's formula
-        cancelled = np.flatnonzero(~is_safe(variance, before) & (before > 0))
-        for rows in row_blocks(len(cancelled), self.size, least=32):
-            units = np.equal.outer(cancelled[rows], np.arange(self.size)).astype(float)
-            variance[cancelled[rows]] = self.variance(units)
-        return variance
+        return self._variance(self._axes.of_weights())
+
+    @cached_property
+    def _axes(self) -> Axes:
+        return Axes(self.prior, self.spectrum, self._left.min(initial=1))
+
+    def _variance(self, parts: Resolved) -> Array:
+        return matmul(parts.along**2, self._left) + parts.across
 
     def _squeeze(self, u: Array) -> Array:
         """Shrink each row along the singular directions, and leave it alone across them."""
-        to_axes, from_axes = self.spectrum.to_axes, self.spectrum.from_axes
-        along, keep = to_axes(u), np.sqrt(self._left)
-        if len(keep) == self.rank:
-            return from_axes(along * keep)
-        squeezed = u - from_axes(along * (1 - keep))
-        if not is_safe(self._left).all():  # that cancelled along the directions: put it right
-            squeezed += from_axes(along * keep - to_axes(squeezed))
-        if self.beta == math.inf:  # what the data fixed exactly is exactly known
-            squeezed[row_squares(squeezed) < (16 * ROUNDING) ** 2 * row_squares(u)] = 0
-        return squeezed
+        _, along, across = self._axes.split(u)
+        return self.spectrum.from_axes(along * np.sqrt(self._left)) + across
 
 
 class Decomposed(Squeezed):
     """An isotropic prior squeezed by rows whose `spectrum` is already known."""
 
     def __init__(self, alpha: float, rows: Array, beta: float, spectrum: Spectrum) -> None:
-        super().__init__(Independent.isotropic(rows.shape[1] - 1, alpha), rows, beta)
+        super().__init__(Isotropic(rows.shape[1] - 1, alpha), rows, beta)
         self.spectrum = spectrum.scaled(alpha**-0.5)
 
 
@@ -190,8 +202,8 @@ def squeeze(form: Form, rows: Array, beta: float) -> Form:
 
 def fitted(alpha: float, rows: Array, beta: float, spectrum: Spectrum) -> Form:
     """Return the posterior under an isotropic prior, reusing the spectrum of its `rows`."""
-    if alpha == math.inf:
-        return Independent.isotropic(rows.shape[1] - 1, alpha)
+    if alpha == math.inf or rows.shape[1] == 1:
+        return Isotropic(rows.shape[1] - 1, alpha)
     form = Decomposed(alpha, rows, beta, spectrum)
     precisions = alpha + beta * spectrum.s**2
     complete = len(precisions) == form.size

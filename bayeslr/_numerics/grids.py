@@ -12,11 +12,16 @@ from .checks import Array, precisions, require_memory
 Term = Callable[[Array, Array], Array]
 
 
-def sum_directions(term: Term, s2: Array, alpha: ArrayLike, beta: ArrayLike) -> Array:
-    """Sum ``term(s2 / alpha, 1 / beta)`` over `s2`, with `alpha` broadcast against `beta`."""
+def sum_directions(
+    term: Term, s2: Array, alpha: ArrayLike, beta: ArrayLike, least_noise: float = 0.0
+) -> Array:
+    """Sum ``term(s2 / alpha, 1 / beta)`` over `s2`, with `alpha` broadcast against `beta`.
+
+    The noise variance is at least `least_noise`.
+    """
     alpha, beta = precisions("alpha", alpha), precisions("beta", beta)
     if alpha.ndim == beta.ndim == 0:
-        return term(s2 / alpha, 1 / beta[()]).sum()
+        return term(s2 / alpha, 1 / beta[()] + least_noise).sum()
     try:
         shape = np.broadcast_shapes(alpha.shape, beta.shape)
     except ValueError:
@@ -28,5 +33,5 @@ def sum_directions(term: Term, s2: Array, alpha: ArrayLike, beta: ArrayLike) -> 
     prior, noise = (np.broadcast_to(1 / p, shape).reshape(-1, 1) for p in (alpha, beta))
     total = np.empty(len(prior))
     for rows in row_blocks(len(total), 8 * len(s2)):
-        total[rows] = np.einsum("ij->i", term(s2 * prior[rows], noise[rows]))
+        total[rows] = np.einsum("ij->i", term(s2 * prior[rows], noise[rows] + least_noise))
     return total.reshape(shape)

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas
 
+from .blocks import dense
 from .checks import Array
+from .columns import Design
 from .form import Form
 from .products import ROUNDING, column_norms, length, matmul
-from .spectrum import Spectrum, decompose
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +25,14 @@ class Origin:
 
     @classmethod
     def amid(cls, X: NDArray[Any], t: NDArray[Any], weights: Array | None) -> Self:
-        sample = np.arange(0, len(t), 1 + len(t) // 1024)
-        if weights is not None and weights[sample].any():
-            sample = sample[weights[sample] > 0]
-        return cls(np.concatenate([[0], _mean(X[sample])]), _mean(t[sample]))
+        n = min(len(t), 1024, 2**18 // (X.shape[1] + 1) + 8)
+        places = (np.arange(n) + 0.5) / n
+        if weights is None or not weights.any():
+            sample = (places * len(t)).astype(int)
+        else:  # a row without weight may hold anything, so draw rows in proportion to theirs
+            running = weights.cumsum()
+            sample = np.searchsorted(running, places * running[-1])
+        return cls(np.concatenate([[0], _mean(dense(X, sample))]), _mean(t[sample]))
 
     def shift(self, X: Array, t: Array) -> tuple[Array, Array]:
         """Return [1, X] and t, measured from here."""
@@ -49,59 +54,75 @@ def _mean(values: NDArray[Any]) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Regression:
-    """What is left for a prior to explain, once any free intercept is integrated out."""
+class Intercept:
+    """What a free intercept took out of the data. With none, it took nothing."""
 
-    rows: Array  # a factor of [Phi t], centred if there was an intercept
-    count: float  # N, less one for the intercept
-    head: Array  # the row [1, mean of phi, mean of t] times sqrt(N); empty with no intercept
-
-    @classmethod
-    def of(cls, factor: Array, count: float, free_intercept: bool) -> Self:
-        """One reflection gathers column 0 into the first row, and leaves the others centred."""
-        if not (free_intercept and count):
-            return cls(factor, count, np.empty(0))
-        size = length(factor[:, 0])
-        if size == 0:
-            raise ValueError("a free intercept needs data whose first column is not all zero")
-        if count < 1:
-            raise ValueError(
-                f"weights are repeat counts, and these sum to {count:g}: "
-                "a free intercept alone uses up one observation"
-            )
-        head, rest = factor[0], np.array(factor[1:, 1:], order="F")
-        if factor[1:, 0].any():
-            normal = factor[:, 0].copy()
-            normal[0] += math.copysign(size, normal[0])
-            along = matmul(factor.T, normal) / (size * abs(normal[0]))
-            head = factor[0] - normal[0] * along
-            rest = blas.dger(-1.0, normal[1:], along[1:], a=rest, overwrite_a=True)
-        rest[:, column_norms(rest) <= ROUNDING * np.abs(head[1:])] = 0  # constant columns
-        return cls(rest, count - 1, head)
+    free: bool
+    head: Array  # the row [1, mean of phi, mean of t] times sqrt(N)
 
     @property
-    def n_features(self) -> int:
-        return self.rows.shape[1] - 1
-
-    @cached_property
-    def spectrum(self) -> Spectrum:
-        return decompose(self.rows, removed=np.abs(self.head[1:]) if len(self.head) else None)
+    def removed(self) -> Array:
+        """The length that centring took from each other column, whose rounding error remains."""
+        return np.abs(self.head[1:])
 
     @property
-    def log_evidence_offset(self) -> float:
+    def log_evidence(self) -> float:
         """What the integral over the intercept, under a density of 1, adds to the log evidence."""
-        return -math.log(abs(self.head[0])) if len(self.head) else 0.0
+        return -math.log(abs(self.head[0])) if self.free else 0.0
+
+    def centre(self, Phi: Design, rows: slice) -> tuple[Array, Array, Array]:
+        """Return the intercept's share of each row's mean and variance at beta = 1, and the rest."""
+        if not self.free:
+            return (zeros := np.zeros(rows.stop - rows.start)), zeros, Phi[rows]
+        given, means = Phi.given(rows), self.head / self.head[0]
+        if Phi.ones:
+            first, centred = np.ones(len(given)), given - means[1:-1]
+        else:
+            first, centred = given[:, 0], given[:, 1:] - given[:, :1] * means[1:-1]
+        return first * means[-1], (first / self.head[0]) ** 2, centred
+
+    def scaled(self, factor: float) -> "Intercept":
+        return Intercept(self.free, factor * self.head)
 
     def restore(self, others: Form, beta: float) -> Form:
         """Return the posterior over all the weights, given that over the penalised ones."""
-        return FreeIntercept(self.head, beta, others) if len(self.head) else others
+        return WithIntercept(self.head, beta, others) if self.free else others
 
     def restore_precisions(self, alpha: Array) -> Array:
         """Return a prior precision for every weight, given those of the penalised ones."""
-        return np.append(0.0, alpha) if len(self.head) else alpha
+        return np.append(0.0, alpha) if self.free else alpha
 
 
-class FreeIntercept(Form):
+def separate(
+    factor: Array, free: Any, levels: frozenset[float], rounding: float
+) -> tuple[Intercept, Array]:
+    """Integrate out the first weight if it is `free`, and return the rows that are left.
+
+    One reflection gathers column 0 into the first row, and leaves the other rows centred.
+    """
+    if free not in (True, False, "rescaled"):
+        raise ValueError(f"free_intercept must be True, False, None or 'rescaled', not {free!r}")
+    if not free:
+        return Intercept(False, np.zeros(factor.shape[1] + 1)), factor
+    size = length(factor[:, 0])
+    if size == 0 or (len(levels) > 1 and free != "rescaled"):
+        raise ValueError(
+            "a free intercept needs a constant column 0, such as ones, and these data have none. "
+            "Build them with Observations.with_intercept(X, t). If that column was ones until "
+            "you rescaled the rows, pass free_intercept='rescaled'"
+        )
+    head, rest = factor[0], np.array(factor[1:, 1:], order="F")
+    if factor[1:, 0].any():
+        normal = factor[:, 0].copy()
+        normal[0] += math.copysign(size, normal[0])
+        along = matmul(factor.T, normal) / (size * abs(normal[0]))
+        head = factor[0] - normal[0] * along
+        rest = blas.dger(-1.0, normal[1:], along[1:], a=rest, overwrite_a=True)
+    rest[:, column_norms(rest) <= rounding * np.abs(head[1:])] = 0  # constant columns
+    return Intercept(True, head), rest
+
+
+class WithIntercept(Form):
     """A flat-prior first weight, which the `head` row of the data fixes given the `others`."""
 
     def __init__(self, head: Array, beta: float, others: Form) -> None:

@@ -8,7 +8,7 @@ from scipy.linalg import lapack
 
 from .checks import Array
 from .gram import is_safe
-from .products import ROUNDING, column_norms, length, matmul, row_products, row_squares
+from .products import ROUNDING, column_norms, length, matmul, row_products
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,53 +33,52 @@ class Spectrum:
         """Return ``rows @ V'``."""
         return matmul(matmul(rows, self.mix), self.base)
 
-    def resolve(self, rows: Array, least: float) -> tuple[Array, Array]:
-        """Return ``rows @ V``, and the squared length of each row's part across the directions.
+    @property
+    def size(self) -> int:
+        """M, the number of columns."""
+        return self.base.shape[1]
 
-        That part is found by subtracting squares, unless this would cost digits of a variance
-        that counts it fully and counts the squares along the directions at `least` this much.
-        """
-        along = self.to_axes(rows)
-        if len(self.s) == rows.shape[1]:
-            return along, np.zeros(len(rows))
-        total = row_squares(rows)
-        across = total - row_squares(along)
-        if (close := ~is_safe(across + least * total, total)).any():
-            left = self.from_axes(along[close])
-            left -= rows if close.all() else rows[close]
-            squares, rounding = row_squares(left), (16 * ROUNDING) ** 2 * total[close]
-            again = (squares > rounding) & ~is_safe(np.sqrt(squares), np.sqrt(total[close]))
-            squares[again] -= row_squares(self.to_axes(left[again]))
-            across[close] = np.where(squares > rounding, squares, 0)
-        return along, np.maximum(across, 0)
+    def misfit(self, ratio: Array) -> Array:
+        """Return |t - Phi m|^2 + ratio |m|^2 at its lowest, for each ratio."""
+        shrunk = 1 / (1 + self.s**2 / ratio[:, None])
+        return matmul(shrunk, self.z**2) + self.residual
 
-    def scaled(self, factor: float) -> "Spectrum":
-        """Return the spectrum of the same targets, with Phi multiplied by `factor`."""
-        return replace(self, s=factor * self.s)
+    def scaled(self, inputs: float, targets: float = 1.0) -> "Spectrum":
+        """Return the spectrum after multiplying Phi by one number and t by another."""
+        return replace(
+            self, s=inputs * self.s, z=targets * self.z, residual=targets**2 * self.residual
+        )
+
+    def leading(self, most: int) -> "Spectrum":
+        """Return the spectrum of data that are known to reach `most` directions at most."""
+        if len(self.s) <= most:
+            return self
+        residual = self.residual + float(self.z[most:] @ self.z[most:])
+        return Spectrum(self.s[:most], self.z[:most], residual, self.mix[:most], self.base)
 
 
-def decompose(F: Array, removed: Array | None = None) -> Spectrum:
+def decompose(F: Array, removed: Array | None = None, rounding: float = ROUNDING) -> Spectrum:
     """Return the spectrum of the factor `F`, in O(min(N, M)^2 M).
 
-    Centred data still carry the rounding error of their original size, so pass the length
-    that centring `removed` from each column.
+    Its columns carry a relative error of `rounding`. If they were centred, that is relative
+    to their original size, so pass the length that centring `removed` from each.
     """
     M = F.shape[1] - 1
     A, f = np.asfortranarray(F[:M, :M]), F[:, M]
     if not A.any():
         return Spectrum(np.empty(0), np.empty(0), float(f @ f), np.empty((0, 0)), np.empty((0, M)))
-    U, s, mix, base = _by_eigenvectors(A) or _by_rotations(A)
+    U, s, mix, base = _by_eigenvectors(A) or _by_rotations(A, rounding)
     z = matmul(U.T, f[:M])
     keep, total = s > 0, f @ f
     if removed is not None:
         total += removed[M] ** 2
-        doubtful = keep & (s <= ROUNDING * length(removed[:M]))
+        doubtful = keep & (s <= rounding * length(removed[:M]))
         if doubtful.any():
             mixed = matmul(mix[doubtful], base) * removed[:M]
-            keep[doubtful] = s[doubtful] > ROUNDING * column_norms(mixed.T)
+            keep[doubtful] = s[doubtful] > rounding * column_norms(mixed.T)
     lost = np.concatenate([z[~keep], f[M:]])
     residual = float(lost @ lost)
-    if residual <= ROUNDING**2 * total:
+    if residual <= rounding**2 * total:
         residual = 0.0
     if not keep.all():
         s, z, mix = s[keep], z[keep], mix[keep]
@@ -109,7 +108,7 @@ def _by_eigenvectors(A: Array) -> Parts | None:
     return U, s, (U / s).T, A
 
 
-def _by_rotations(A: Array) -> Parts:
+def _by_rotations(A: Array, rounding: float) -> Parts:
     """Take a true SVD, and set to zero the singular values that are only rounding error."""
     if len(A) < A.shape[1]:
         Q, R = scipy.linalg.qr(
@@ -118,7 +117,7 @@ def _by_rotations(A: Array) -> Parts:
         (U, s, mix), base = _svd(R.T), Q.T
     else:
         (U, s, base), mix = _svd(A), np.eye(len(A))
-    noise = ROUNDING * s[0]
+    noise = rounding * s[0]
     if s[-1] < 1e-6 * s[0]:
         norms = column_norms(A)
         leading = np.sort(norms[norms > 0])[-len(A) :]
@@ -126,7 +125,7 @@ def _by_rotations(A: Array) -> Parts:
             # Columns in very different units. Jacobi's method finds every singular value to
             # full relative accuracy, so each is judged against the columns that it mixes.
             U, s, base = _jacobi_svd(A)
-            mix, noise = np.eye(len(A)), ROUNDING * column_norms((base * norms).T)
+            mix, noise = np.eye(len(A)), rounding * column_norms((base * norms).T)
     return U, np.where(s > noise, s, 0.0), mix, base
 
 

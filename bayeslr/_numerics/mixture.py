@@ -1,0 +1,179 @@
+"""The posterior as a mixture over the ratio r = alpha / beta, with every component on one spectrum.
+
+Given r, the weights are Student's t (or Gaussian, if beta is known). Along singular direction i
+they have the centre s z / (s^2 + r) and the squared scale noise / (s^2 + r); across the
+directions, 0 and noise / r.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import scipy.linalg
+
+from .axes import Axes, Resolved
+from .blocks import row_blocks
+from .checks import Array, require_memory
+from .columns import Design
+from .products import matmul, row_squares
+from .regression import Regression
+from .students import Students, variance_factor
+
+
+def quadrature(
+    log_density: Callable[[Array], Array], low: float, high: float
+) -> tuple[Array, Array]:
+    """Return even nodes that cover a smooth density, and its logarithm there times their spacing.
+
+    A plain sum over such nodes converges faster than any power of the spacing, so it is enough
+    to halve that until it is 0.7 of the width of any peak.
+    """
+    nodes = np.arange(low, high, 0.5)
+    while True:
+        log = log_density(nodes)
+        top = log.max()
+        matter = np.flatnonzero(log > top - 25)
+        kept = slice(max(matter[0] - 1, 0), matter[-1] + 2)
+        nodes, log = nodes[kept], log[kept]
+        bend = 2 * log[1:-1] - log[2:] - log[:-2]
+        if not (bend[log[1:-1] > top - 1] > 0.5).any() or len(nodes) > 2000:
+            return nodes, log + math.log(nodes[1] - nodes[0])
+        nodes = np.linspace(nodes[0], nodes[-1], 2 * len(nodes) - 1)
+
+
+def vanishing_ratio(regression: Regression) -> float:
+    """A ratio so small that it stands for "no noise" to every digit."""
+    return 1e-40 * regression.spectrum.s.min(initial=1) ** 2
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    regression: Regression
+    ratio: Array  # r at each node
+    probability: Array
+    noise: Array  # the squared scale of the noise at each node
+    dof: float
+
+    @classmethod
+    def at(cls, regression: Regression, alpha: float, beta: float, dof: float = math.inf) -> Self:
+        """The mixture of one component, at precisions that may be infinite."""
+        ratio, noise = math.inf if alpha == math.inf else alpha / beta, 1 / beta
+        if ratio == 0:
+            ratio = vanishing_ratio(regression)
+            noise = ratio / alpha
+        return cls(regression, np.array([ratio]), np.ones(1), np.array([noise]), dof)
+
+    @cached_property
+    def axes(self) -> Axes:
+        spectrum = self.regression.spectrum
+        least = 1 / (1 + spectrum.s.max(initial=0) ** 2 / self.ratio.min())
+        return Axes(self.regression.unit_prior, spectrum, least)
+
+    @cached_property
+    def _variances(self) -> Array:
+        """For each direction and node, the weights' variance in units of the noise's."""
+        return 1 / (self.regression.spectrum.s[:, None] ** 2 + self.ratio)
+
+    @cached_property
+    def _centres(self) -> Array:
+        spectrum = self.regression.spectrum
+        return (spectrum.s * spectrum.z)[:, None] * self._variances
+
+    @cached_property
+    def mean(self) -> Array:
+        return (
+            self.axes.prior.mean
+            + self.axes.weights(matmul(self._centres, self.probability)[None])[0]
+        )
+
+    @cached_property
+    def _between(self) -> Array:
+        """A root of the covariance of the components' centres."""
+        deviations = self._centres - matmul(self._centres, self.probability)[:, None]
+        root = deviations * np.sqrt(self.probability)
+        if root.size == 0:
+            return root
+        # The centres lie along a smooth curve, so a few principal axes hold all that matters.
+        scale = np.sqrt(self._within[1] + row_squares(root))[:, None]
+        axes, sizes, _ = scipy.linalg.svd(root / np.where(scale > 0, scale, 1), full_matrices=False)
+        return scale * (axes * sizes)[:, sizes > 1e-6]
+
+    @cached_property
+    def _within(self) -> tuple[float, Array, float]:
+        """The mean over the components of the noise's variance, and those along and across."""
+        share = variance_factor(self.dof) * self.probability * self.noise
+        return share.sum(), matmul(self._variances, share), (share / self.ratio).sum()
+
+    @property
+    def noise_std(self) -> float:
+        return math.sqrt(self._within[0])
+
+    def variance(self, parts: Resolved) -> Array:
+        """Return the variance of phi'w: that within the components plus that between them."""
+        noise, along, across = self._within
+        within = noise * parts.free + matmul(parts.along**2, along) + across * parts.across
+        return within + row_squares(matmul(parts.along, self._between))
+
+    def marginals(self, parts: Resolved, noisy: bool) -> Students:
+        """Return the distribution of phi'w for each row, or of a new target if `noisy`."""
+        squares = matmul(parts.along**2, self._variances) + parts.across[:, None] / self.ratio
+        squares += parts.free[:, None] + noisy
+        centres = parts.offset[:, None] + matmul(parts.along, self._centres)
+        return Students(self.probability[None], centres, np.sqrt(squares * self.noise), self.dof)
+
+    def blocks(self, n_rows: int, components: int) -> list[slice]:
+        """Cut rows of Phi so that neither they nor their components take much memory."""
+        rank, width = len(self._centres), max(self.axes.prior.size, components)
+        return row_blocks(n_rows, width, least=max(8, rank // 12, min(rank, 2**18 // width)))
+
+    @cached_property
+    def _directions(self) -> Array:
+        """The singular directions as columns, in the user's units and without the intercept."""
+        directions = self.axes.weights(np.eye(len(self._centres))).T
+        return np.asfortranarray(directions[self.regression.intercept.free :])
+
+    def resolve(self, Phi: Design, rows: slice, inside: bool = False) -> Resolved:
+        """Do as `Axes.of_rows`, but faster for rows that lie `inside` the span of the data."""
+        left = self.regression
+        if not inside and len(self._centres) < left.n_features:
+            return self.axes.of_rows(Phi[rows])
+        offset, free, centred = left.intercept.centre(Phi, rows)
+        if len(Phi) > 2 * left.n_features or left.n_features < centred.shape[1]:
+            along = matmul(centred, self._directions)
+        else:
+            along = left.spectrum.to_axes(centred / left.units)
+        return Resolved(offset, free, along, np.zeros(len(free)))
+
+    def model_std(self, Phi: Design) -> Array:
+        std = np.empty(len(Phi))
+        for rows in self.blocks(len(Phi), 1):
+            std[rows] = np.sqrt(self.variance(self.resolve(Phi, rows)))
+        return std
+
+    def predict(self, Phi: Design) -> Iterator[tuple[slice, Students]]:
+        Phi.require_unchanged()
+        for rows in self.blocks(len(Phi), len(self.ratio)):
+            yield rows, self.marginals(self.resolve(Phi, rows), noisy=True)
+
+    @cached_property
+    def cov(self) -> Array:
+        size, (noise, along, across) = self.axes.prior.size, self._within
+        require_memory("the covariance", size, size)
+        free, directions, others = self.axes.split(self.axes.prior.root(np.eye(size)))
+        roots = noise**0.5 * free, directions * along**0.5, across**0.5 * others
+        root = np.column_stack([*roots, matmul(directions, self._between)])
+        return matmul(root, root.T)
+
+    def sample(self, n: int, rng: np.random.Generator) -> Array:
+        require_memory("the sample", n, self.axes.prior.size)
+        node = rng.choice(len(self.ratio), n, p=self.probability)
+        noise = np.sqrt(self.noise[node] * self.dof / rng.chisquare(self.dof, n))[:, None]
+        free, along, others = self.axes.split(
+            noise * rng.standard_normal((n, self.axes.prior.rank))
+        )
+        along = self._centres.T[node] + along * np.sqrt(self._variances.T[node])
+        u = self.regression.spectrum.from_axes(along) + others / np.sqrt(self.ratio[node, None])
+        return self.axes.prior.mean + self.axes.prior.spread(np.column_stack([free, u]))

@@ -1,0 +1,141 @@
+"""Both precisions integrated out: PRML 3.74 in full."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+
+from ._numerics.checks import Array
+from ._numerics.mixture import Mixture, quadrature, vanishing_ratio
+from ._numerics.regression import FreeIntercept, Regression
+from .fit import Fit, prepare
+from .marginals import NoiseLevel, StudentMixture
+from .observations import Observations
+from .prediction import MixturePrediction
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class IntegratedFit(Fit):
+    r"""The result of `integrate_evidence`.
+
+    Attributes
+    ----------
+    log_evidence : float
+        With both precisions integrated out. The prior :math:`1/\beta` has no normaliser, so
+        compare it only with that of another integrated fit to the same targets.
+    data : Observations
+    """
+
+    log_evidence: float
+    data: Observations
+    mixture: Mixture
+
+    @property
+    def posterior(self) -> StudentMixture:
+        """The posterior over the weights."""
+        return StudentMixture(self.mixture)
+
+    @property
+    def noise(self) -> NoiseLevel:
+        """The posterior of the noise's standard deviation."""
+        left, ratio, dof = self.mixture.regression, self.mixture.ratio, self.mixture.dof
+        if len(ratio) == 1:
+            return NoiseLevel(np.ones(1), left.spectrum.misfit(ratio), dof)
+        # At each ratio the noise level is known to 1 / sqrt(2 dof), so space the nodes as finely.
+        finer = math.ceil(np.diff(np.log(self.mixture.noise)).max() * math.sqrt(dof) + 1e-9)
+        log_ratio = np.linspace(math.log(ratio[0]), math.log(ratio[-1]), finer * len(ratio))
+        probability = softmax(_log_posterior(left, log_ratio))
+        return NoiseLevel(probability, left.spectrum.misfit(np.exp(log_ratio)), dof)
+
+    @property
+    def ratio(self) -> float:
+        """A typical alpha / beta: its geometric mean under the posterior."""
+        return math.exp(self.mixture.probability @ np.log(self.mixture.ratio))
+
+    @property
+    def gamma(self) -> float:
+        """The posterior mean of the effective number of parameters, without a free intercept."""
+        s2 = self.mixture.regression.spectrum.s[:, None] ** 2
+        return float((s2 / (s2 + self.mixture.ratio)).sum(axis=0) @ self.mixture.probability)
+
+    def predict(self, Phi: ArrayLike) -> MixturePrediction:
+        """The predictive distribution at each row of `Phi` (PRML 3.74)."""
+        return self.predict_mixture(Phi)
+
+    def __repr__(self) -> str:
+        return (
+            f"IntegratedFit(noise_sd={self.noise.median:.4g}, gamma={self.gamma:.4g}, "
+            f"log_evidence={self.log_evidence:.5g})"
+        )
+
+
+def integrate_evidence(
+    data: Observations, *, free_intercept: FreeIntercept = None, standardise: bool = False
+) -> IntegratedFit:
+    r"""Average over :math:`\alpha` and :math:`\beta`, weighted by their evidence (PRML 3.74).
+
+    For a fixed ratio :math:`r = \alpha/\beta`, and with :math:`p(\beta) \propto 1/\beta`, the
+    weights and :math:`\beta` integrate out exactly, and predictions are Student's t. The one
+    integral left, over :math:`\ln r`, is done by quadrature.
+
+    The prior on :math:`r` needs no units. It makes the signal's expected share of the targets'
+    variance, :math:`v/(1 + v)` with :math:`v = \operatorname{tr}\Phi^\top\Phi/(Nr)`, uniform
+    between 0 and 1. There is no sampling, and nothing to tune.
+
+    Parameters
+    ----------
+    data : Observations
+    free_intercept, standardise
+        As for `maximize_evidence`.
+
+    Returns
+    -------
+    IntegratedFit
+
+    Examples
+    --------
+    >>> x, t = [[0], [1], [2], [3], [4], [5]], [1.1, 2.9, 5.2, 6.8, 9.1, 10.7]
+    >>> fit = integrate_evidence(Observations.with_intercept(x, t))
+    >>> fit.summary().round(2).to_dict("index")["x0"]
+    {'mean': 1.93, 'sd': 0.13, 'low': 1.66, 'high': 2.14}
+    >>> np.round(fit.predict([[6]]).interval(0.95), 1).ravel()
+    array([11.3, 14. ])
+    """
+    left = prepare(data, free_intercept, standardise)
+    spectrum, N = left.spectrum, left.count
+    s2, z2, residual = spectrum.s**2, spectrum.z**2, spectrum.residual
+    ratio, probability, dof = np.array([math.inf]), np.ones(1), N
+
+    if residual == 0 and not z2.any():  # the targets are constant
+        log_evidence = math.inf
+    elif len(s2) == 0:  # no column varies, so there is only noise
+        log_evidence = _log_evidence(left, ratio)[0]
+    elif residual == 0 and len(s2) < N:  # an exact fit, with rows to spare that prove it
+        ratio, dof, log_evidence = np.array([vanishing_ratio(left)]), len(s2), math.inf
+    else:
+        # Beyond the squared singular values the prior's tails take over, with one exception:
+        # a tiny residual puts the peak further down, at a ratio known in advance.
+        faint = residual / (z2 / s2).sum() if residual and z2.any() else math.inf
+        low, high = math.log(min(s2[-1], faint) / N) - 27, math.log(s2.sum()) + 27
+        log_ratio, log_mass = quadrature(lambda x: _log_posterior(left, x), low, high)
+        mass = np.exp(log_mass - log_mass.max())
+        ratio, probability = np.exp(log_ratio), mass / mass.sum()
+        log_evidence = log_mass.max() + math.log(mass.sum())
+
+    mixture = Mixture(left, ratio, probability, spectrum.misfit(ratio) / dof, dof)
+    return IntegratedFit(float(log_evidence + left.intercept.log_evidence), data, mixture)
+
+
+def _log_evidence(left: Regression, ratio: Array) -> Array:
+    """ln p(t | r), with the weights and beta integrated out as in PRML exercise 3.23."""
+    occam = np.log1p(left.spectrum.s**2 / ratio[:, None]).sum(axis=1)
+    fit = left.count * np.log(math.pi * left.spectrum.misfit(ratio))
+    return math.lgamma(left.count / 2) - (occam + fit) / 2
+
+
+def _log_posterior(left: Regression, log_ratio: Array) -> Array:
+    """ln p(t | r) + ln p(ln r). If v / (1 + v) is uniform, ln v has the density v / (1 + v)^2."""
+    log_v = math.log((left.spectrum.s**2).sum() / left.count) - log_ratio
+    return _log_evidence(left, np.exp(log_ratio)) + log_v - 2 * np.logaddexp(0, log_v)

@@ -1,0 +1,99 @@
+"""The closed forms against really leaving each row out."""
+
+import numpy as np
+import pytest
+import reference
+from numpy.testing import assert_allclose
+from reference import DenseIntegral, problem
+
+from bayeslr import Observations, fit_ard, integrate_evidence, maximize_evidence
+from bayeslr.estimator import BayesianRegressor
+
+
+def refitted(Phi, t, prior_variance, beta):
+    """Each row's mean and variance given the others, from the N x N Gaussian."""
+    for n in range(len(t)):
+        others = np.arange(len(t)) != n
+        m, S = reference.posterior_by_gain(
+            0 * Phi[0], np.diag(prior_variance), Phi[others], t[others], beta
+        )
+        yield Phi[n] @ m, Phi[n] @ S @ Phi[n] + 1 / beta
+
+
+def test_a_plug_in_fit_at_every_status():
+    statuses = set()
+    for seed in range(30):
+        N, M = [(15, 4), (8, 20), (9, 9)][seed % 3]
+        Phi, t = problem(seed, N, M, noise=3)
+        fit = maximize_evidence(Observations(Phi, t))
+        found, expected = (
+            fit.leave_one_out(Phi, t),
+            refitted(Phi, t, np.full(M, 1 / fit.alpha), fit.beta),
+        )
+        assert_allclose(np.transpose([found.mean, found.std**2]), list(expected), atol=1e-8)
+        statuses.add(fit.status)
+    assert len(statuses) == 3
+
+
+def test_ard_with_a_free_intercept():
+    X, t = problem(0, 20, 6)
+    fit = fit_ard(Observations.with_intercept(X, t), beta=4)
+    expected = refitted(np.column_stack([t**0, X]), t, np.r_[1e4, 1 / fit.alpha[1:]], 4)
+    found = fit.leave_one_out(X, t)
+    assert_allclose(np.transpose([found.mean, found.std**2]), list(expected), atol=1e-4)
+    assert_allclose(
+        fit_ard(Observations.with_intercept(X, t)).leave_one_out(X, t).mean, found.mean, atol=0.5
+    )
+
+
+@pytest.mark.parametrize(("N", "M"), [(10, 2), (9, 14)])
+@pytest.mark.parametrize("free", [False, True])
+def test_an_integrated_fit_forgets_all_that_the_row_said(N, M, free):
+    X, t = problem(1, N, M, noise=1)
+    fit = integrate_evidence((Observations.with_intercept if free else Observations)(X, t))
+    found, power = fit.leave_one_out(X, t), np.sum((X - free * X.mean(axis=0)) ** 2) / (N - free)
+    for n in 0, 4, N - 1:
+        dense = DenseIntegral(np.delete(X, n, axis=0), np.delete(t, n), free, power)
+        expected = dense.marginals(np.r_[np.ones(int(free)), X[n]][None], noisy=True)
+        assert_allclose([found.mean[n], found.std[n]], [expected.mean[0], expected.std[0]], 1e-4)
+        assert found.logpdf(t)[n] == pytest.approx(np.log(expected.pdf(t[n])[0]), abs=1e-4)
+        assert expected.cdf(found.interval()[0][n])[0] == pytest.approx(0.025, abs=1e-5)
+
+
+@pytest.mark.parametrize(("N", "M", "noise"), [(310, 5, 1), (310, 5, 40), (400, 200, 10)])
+def test_with_many_rows_one_ratio_serves(N, M, noise):
+    X, t = problem(2, N, M, noise)
+    found = BayesianRegressor().fit(X, t).leave_one_out(X, t)
+    for n in range(3):
+        expected = (
+            BayesianRegressor().fit(np.delete(X, n, 0), np.delete(t, n)).predict(X[[n]], True)
+        )
+        assert_allclose([found.mean[n], found.std[n]], np.ravel(expected), atol=0.02 * noise)
+
+
+def test_a_row_leaves_with_all_of_its_weight():
+    (X, t), weights = problem(3, 40, 3), np.arange(40) % 4
+    fit = maximize_evidence(Observations(X, t, weights))
+    found = fit.leave_one_out(X, t, weights)
+    for n in range(4):
+        rest = np.where(np.arange(40) == n, 0, weights)
+        m, S = reference.posterior(
+            np.zeros(3), np.eye(3) / fit.alpha, X.repeat(rest, 0), t.repeat(rest), fit.beta
+        )
+        assert_allclose([found.mean[n], found.model_std[n] ** 2], [X[n] @ m, X[n] @ S @ X[n]])
+
+
+def test_a_row_is_not_predicted_from_its_own_discounted_copy():
+    X, t = problem(4, 20, 30, noise=3)
+    once = BayesianRegressor().fit(X, t).leave_one_out(X, t)
+    X, t = np.tile(X, (2, 1)), np.tile(t, 2)
+    twice = BayesianRegressor().fit(X, t).leave_one_out(X, t)
+    assert_allclose([twice.mean[:20], twice.std[20:]], [once.mean, once.std], atol=1e-6)
+
+
+def test_other_rows_are_refused():
+    X, t = problem(5, 20, 3)
+    fit = integrate_evidence(Observations(X, t))
+    for other in (X[:10], t[:10]), (X + 1, t), (X, 2 * t), (X, t[::-1]):
+        with pytest.raises(ValueError, match="that were fitted"):
+            fit.leave_one_out(*other)
