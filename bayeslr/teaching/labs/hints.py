@@ -91,7 +91,9 @@ HINTS = {
         HELD_OUT,
     ),
     "sample sd": Hint("Use np.std as it stands, which divides by N.", HELD_OUT),
-    "penalised intercept": Hint("The intercept shares alpha. Pass free_intercept=True.", INTERCEPT),
+    "penalised intercept": Hint(
+        "The intercept shares alpha. Build the data with Observations.with_intercept.", INTERCEPT
+    ),
     "variance for sd": Hint("You returned the variance, not the standard deviation.", PREDICTIVE),
     "fixed level": Hint("1.96 suits only 95%. Work the quantile out from the level.", COVERAGE),
     "no axis": Hint("Each column needs its own mean and spread: pass axis=0.", HELD_OUT),
