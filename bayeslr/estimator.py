@@ -179,10 +179,12 @@ class BayesianRegressor(RegressorMixin, BaseEstimator):
         rows, y, weights = data_rows(rows, y, weights, 1, ("X", "y", "sample_weight"))
         observe = Observations.with_intercept if self.fit_intercept else Observations
         with _reported_as(X=rows, y=y):
-            return observe(rows, y, weights).named(names_of(X) if first else None)
+            return observe(rows, y, weights).named(names_of(X))
 
     def _at_rows(self, method: Callable[..., Any], X: Any, *others: Any) -> Any:
         rows = self._validate(_unmasked("X", X), reset=False)
+        columns = self.observations_.columns
+        columns.merge(columns.named(names_of(X)))  # scikit-learn checks only labels that are text
         with _reported_as(X=rows):
             return method(rows, *others)
 

@@ -82,8 +82,8 @@ class Fit(ABC):
         A fit does not keep its rows, so pass them again. If row :math:`n` has the leverage
         :math:`h_n` and the residual :math:`e_n`, the others miss it by :math:`e_n/(1 - h_n)`.
 
-        The prior stays as the whole data set made it. That includes the precisions of a plug-in
-        fit, and the columns that ARD kept. An integrated fit also forgets what the row said
+        The prior stays as the whole data set made it. That includes any standardising, the
+        precisions of a plug-in fit, and the columns that ARD kept. An integrated fit also forgets what the row said
         about the noise and, below 300 rows, about alpha / beta.
 
         Examples
@@ -102,6 +102,8 @@ class Fit(ABC):
             and design.matches(y, repeats, self.data.factor)
         ):
             raise ValueError("leave_one_out needs the rows, targets and weights that were fitted")
+        if np.count_nonzero(repeats) < 2:
+            raise ValueError("leave_one_out needs two rows at least")
         left_out = LeftOut(self.mixture, design, y, repeats)
         mean, model_std, noise_std = left_out.moments()
         if self.mixture.dof == math.inf:

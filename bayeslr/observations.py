@@ -30,7 +30,7 @@ class Observations:
         The targets.
     weights : array_like, shape (N,), optional
         Repeat counts: a weight of 3 equals three copies of the row. Their sum is :math:`N`,
-        but a fit takes weights that average under 1 to be relative, and rescales them.
+        but a fit takes weights that are all below 1 to be relative, and rescales them.
 
     Examples
     --------
@@ -59,7 +59,7 @@ class Observations:
     def from_factor(cls, factor: ArrayLike, count: float) -> Self:
         """Observations of `count` rows [Phi t] that have the same inner products as `factor`."""
         rows = shorten(finite_array("factor", factor))
-        return cls.__new__(cls)._set(count, rows, Columns(rows.shape[1] - 1), Census.unknown())
+        return cls.__new__(cls)._set(count, rows, Columns(rows.shape[1] - 1), Census())
 
     def _read(self, Phi: ArrayLike, t: ArrayLike, weights: ArrayLike | None, ones: bool) -> Self:
         X, y, repeats = data_rows(Phi, t, weights, least_columns=1 - ones)
@@ -116,7 +116,7 @@ class Observations:
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["format"] > 2:
             raise ValueError("these Observations were saved by a newer bayeslr; upgrade to load")
-        columns, census = Columns(state["factor"].shape[1] - 1), Census.unknown()  # as in format 1
+        columns, census = Columns(state["factor"].shape[1] - 1), Census()  # as in format 1
         if state["format"] == 2:
             columns, census = Columns(**state["columns"]), Census(**state["census"])
         self._set(state["count"], state["factor"], columns, census)

@@ -112,11 +112,59 @@ def test_centring_by_hand_is_close_to_an_intercept(fit, M, dtype):
     assert_allclose([by_hand.mean + t.mean(), by_hand.std], [proper.mean, proper.std], atol=0.02)
 
 
-def test_centring_within_groups_makes_no_pole():
-    X, t, *_ = wide(4)
+@pytest.mark.parametrize("M", [110, 97])
+def test_centring_within_groups_makes_no_pole(M):
+    X, t, *_ = wide(4, M=M)
     rows = np.column_stack([X, t]).reshape(5, 20, -1)
     rows = (rows - rows.mean(axis=1, keepdims=True)).reshape(100, -1)
     assert 0.5 < integrate_evidence(Observations(rows[:, :-1], rows[:, -1])).noise.median < 2
+
+
+def test_exact_data_with_a_repeated_column_stay_exact():
+    X, t = problem(2, 50, 40, noise=0)
+    assert BayesianRegressor().fit(X[:, [0, *range(40)]], t).noise_precision_ == np.inf
+
+
+def test_a_replicate_and_a_tie_do_not_make_copies_count():
+    X, t, new, _ = wide(5, 60, 55)
+    X[1], t[3] = X[0], t[2]
+    assert_same(*(integrate_evidence(Observations(X, t, np.full(60, w))) for w in (1, 5)), new)
+
+
+def test_a_clean_table_of_categories_is_exact():
+    X = np.eye(5)[np.arange(1000) % 5]
+    assert_allclose(
+        BayesianRegressor().fit(X, X @ [1, 2, 3, 4, 10]).predict(X[:5]), [1, 2, 3, 4, 10]
+    )
+
+
+def test_an_unseen_category_gets_the_spread_of_the_seen_ones():
+    rng, group = np.random.default_rng(0), np.arange(600) // 3
+    X, t = np.eye(200)[group], rng.normal(0, 3, 200)[group] + rng.normal(size=600)
+    assert (
+        covered(BayesianRegressor().fit(X[:300], t[:300]).predict_distribution(X[300:]), t[300:])
+        > 0.9
+    )
+
+
+@pytest.mark.parametrize("scale", [1, 0.01])
+def test_fading_weights_do_not_count_as_whole_rows(scale):
+    X, t = problem(6, 1000, 3)
+    faint = scale * np.where(np.arange(1000) < 15, 1, 1e-12)
+    assert_same(
+        *(integrate_evidence(Observations(*d)) for d in [(X, t, faint), (X[:15], t[:15])]), X
+    )
+    fading = integrate_evidence(Observations(X, t, scale * 0.9 ** np.arange(1000)))
+    assert fading.posterior.std.min() > 0.5 / 100**0.5
+
+
+def test_the_estimator_refuses_reordered_labels_that_are_not_text():
+    X, t = problem(12, 30, 3)
+    frame = pd.DataFrame(X, columns=[2019, 2020, 2021])
+    model = BayesianRegressor().fit(frame, t)
+    for call in model.predict, lambda rows: model.partial_fit(rows, t):
+        with pytest.raises(ValueError, match="in the same order"):
+            call(frame.iloc[:, ::-1])
 
 
 def test_rows_that_agree_by_chance_all_count():
@@ -213,6 +261,8 @@ def test_columns_are_matched_by_name(fit, labels):
     expected = result.predict(X).mean
     assert_allclose(result.predict(turned).mean, expected)
     assert_allclose(result.predict(turned.assign(one=1)).mean, expected)
+    with pytest.raises(ValueError, match="a column more than the 3"):
+        result.predict(frame.assign(target=t))
     assert_allclose(result.predict(turned.iloc[0]).mean, expected[0])
     assert list(result.summary().index) == ["intercept", *map(str, labels)]
     with pytest.raises(ValueError, match="in the same order"):

@@ -97,3 +97,11 @@ def test_other_rows_are_refused():
     for other in (X[:10], t[:10]), (X + 1, t), (X, 2 * t), (X, t[::-1]):
         with pytest.raises(ValueError, match="that were fitted"):
             fit.leave_one_out(*other)
+
+
+def test_a_gross_outlier_among_many_rows_is_predicted_from_the_others():
+    X, t = problem(6, 400, 3, noise=0.1)
+    t[0] = -9999
+    found = BayesianRegressor().fit(X, t).leave_one_out(X, t)
+    expected = BayesianRegressor().fit(X[1:], t[1:]).predict(X[:1], return_std=True)
+    assert_allclose([found.mean[0], found.std[0]], np.ravel(expected), atol=0.01)

@@ -18,20 +18,29 @@ Print = tuple[int, float]  # a checksum of one row of Phi, and its target
 
 @dataclass(frozen=True, eq=False)
 class Census:
-    rows: float  # how many had a positive weight
-    merges: int  # the longest chain of merges behind the factor, each of which added rounding error
-    levels: frozenset[float]  # values of column 0: all of them if that is fewer than two
-    prints: frozenset[Print] | None  # of the distinct rows; None once copies cannot matter
-    totals: Array | None  # the weighted sum of each column of [Phi t], kept as long as the prints
+    """The default is the record of rows that were not seen, whose count is taken at its word."""
+
+    rows: float = 0  # how many had more than a negligible weight
+    heaviest: float = 1  # the largest weight
+    squares: float = 0  # the sum of the squared weights
+    levels: frozenset[float] = frozenset()  # values of column 0: all, if they are fewer than two
+    merges: int = 0  # the longest chain of merges behind the factor; each added rounding error
+    # These three are kept only while the distinct rows number at most twice the columns.
+    prints: frozenset[Print] | None = None
+    totals: Array | None = None  # the weighted sum of each column of [Phi t]
+    whole: bool = False  # whether Phi holds whole numbers only
 
     @classmethod
     def of(cls, X: NDArray[Any], t: NDArray[Any], weights: Array | None, intercept: bool) -> Self:
-        width, used = X.shape[1] + intercept + 1, slice(None) if weights is None else weights > 0
-        targets, levels = t[used], frozenset([1.0]) if intercept else _levels(X, used)
+        heaviest = min(len(t), 1) if weights is None else float(weights.max(initial=0))
+        squares = len(t) if weights is None else float(np.sum(weights**2))
+        used: Any = slice(None) if weights is None else weights > 1e-9 * heaviest
+        width, targets = X.shape[1] + intercept + 1, t[used]
+        sizes = len(targets), heaviest, squares, frozenset([1.0]) if intercept else _levels(X, used)
         if len(targets) > 2 * width and len(set(targets[: 3 * width].tolist())) > 2 * width:
-            return cls(len(targets), 0, levels, None, None)  # the usual tall data set
-        prints, totals = set[Print](), np.zeros(width)
-        for part in row_blocks(len(t), max(width, 256)):
+            return cls(*sizes)  # the usual tall data set
+        prints, totals, whole = set[Print](), np.zeros(width), True
+        for part in row_blocks(len(t), width):
             rows = np.ones((part.stop - part.start, width))
             rows[:, intercept:-1], rows[:, -1] = dense(X, part), t[part]
             rows += 0.0  # so that minus zero has the checksum of zero
@@ -39,31 +48,57 @@ class Census:
                 totals += rows.sum(axis=0)
             else:
                 totals += np.einsum("i,ij->j", weights[part], rows)
-                rows = rows[weights[part] > 0]
+                rows = rows[used[part]]
+            if len(rows) > 2 * width:  # most may be copies, so drop those before going row by row
+                unique = set(rows.view(f"V{8 * width}").ravel().tolist())
+                rows = np.frombuffer(b"".join(unique)).reshape(-1, width)
             prints.update(zip(map(zlib.crc32, rows[:, :-1]), rows[:, -1].tolist(), strict=True))
-            if _plenty(prints, width):
-                return cls(len(targets), 0, levels, None, None)
-        return cls(len(targets), 0, levels, frozenset(prints), totals)
-
-    @classmethod
-    def unknown(cls) -> Self:
-        """The record of rows that were not seen: the count is then taken at its word."""
-        return cls(0, 0, frozenset(), None, None)
+            whole = whole and bool((rows[:, :-1] == np.rint(rows[:, :-1])).all())
+            if len(prints) > 2 * width:
+                return cls(*sizes)
+        return cls(*sizes, 0, frozenset(prints), totals, whole)
 
     def __add__(self, other: "Census") -> "Census":
-        levels = self.levels if len(self.levels) > 1 else self.levels | other.levels
-        common = self.rows + other.rows, max(self.merges, other.merges) + 1, levels
-        if (
-            self.prints is None
-            or other.prints is None
-            or self.totals is None
-            or other.totals is None
-        ):
-            return Census(*common, None, None)
-        prints = self.prints | other.prints
-        if _plenty(prints, len(self.totals)):
-            return Census(*common, None, None)
-        return Census(*common, prints, self.totals + other.totals)
+        sizes = (
+            self.rows + other.rows,
+            max(self.heaviest, other.heaviest),
+            self.squares + other.squares,
+            self.levels if len(self.levels) > 1 else self.levels | other.levels,
+            max(self.merges, other.merges) + 1,
+        )
+        if self.totals is None or other.totals is None:
+            return Census(*sizes)
+        prints = frozenset[Print]().union(self.prints or (), other.prints or ())
+        if len(prints) > 2 * len(self.totals):
+            return Census(*sizes)
+        return Census(*sizes, prints, self.totals + other.totals, self.whole and other.whole)
+
+    @property
+    def inputs(self) -> int:
+        """The number of distinct rows of Phi."""
+        return len({checksum for checksum, _ in self.prints or ()})
+
+    def observations(self, total: float, n_features: int) -> float:
+        """How many observations weights that sum to `total` stand for.
+
+        They are counts, unless all are below 1 or they are too few to fit. Then they are
+        relative, and every row counts, up to twice Kish's effective sample size.
+        """
+        if total >= self.rows or (self.heaviest >= 1 and total > n_features + 1):
+            return total
+        return max(total, min(self.rows, 2 * total**2 / self.squares))
+
+    def distinct(self, total: float) -> int | None:
+        """The number of distinct rows; None if there are plenty, or if copies are to be expected.
+
+        Rows agree by chance when the targets take few values and some inputs recur with different
+        ones. They agree by design when whole-number inputs, such as categories, recur many times.
+        """
+        if not self.prints:
+            return None
+        count, targets = len(self.prints), len({target for _, target in self.prints})
+        by_chance = self.inputs < count and 2 * targets <= count + 1
+        return None if by_chance or (self.whole and total >= 10 * count) else count
 
 
 def _levels(X: NDArray[Any], used: Any) -> frozenset[float]:
@@ -72,15 +107,3 @@ def _levels(X: NDArray[Any], used: Any) -> frozenset[float]:
     if len(few) > 1 or len(column) <= 16:
         return few
     return frozenset([float(column.min()), float(column.max())])
-
-
-def _plenty(prints: set[Print] | frozenset[Print], width: int) -> bool:
-    """Whether every copy may count as an observation. More rows never make this false again.
-
-    It may when there are twice as many distinct rows as columns. It also may when inputs and
-    targets each recur without the other, as categories and ratings do: rows then agree by chance.
-    """
-    if len(prints) > 2 * width:
-        return True
-    inputs = len({checksum for checksum, _ in prints})
-    return inputs < len(prints) and len({target for _, target in prints}) < len(prints)

@@ -76,7 +76,15 @@ class Columns:
         array = array if array.ndim == 2 else array[None]
         require_finite(name, array)
         ones = array.shape[1] < self.size
-        return Design(array, ones, self._order(names_of(Phi), self.intercept and not ones, name))
+        order = self._order(names_of(Phi), self.intercept and not ones, name)
+        if self.intercept and not ones:
+            first = dense(array[:, [order[0] if order else 0]], slice(None))
+            if not np.all((first == 1) | (first == 0) & (names_of(Phi) is None)):
+                raise ValueError(
+                    f"{name} has a column more than the {self.size - 1} that were fitted, and it "
+                    "is not the intercept's column of ones"
+                )
+        return Design(array, ones, order)
 
     def _order(self, given: tuple[str, ...] | None, skip: bool, name: str) -> list[int] | None:
         if not given or not self.names or given[skip:] == self.names:

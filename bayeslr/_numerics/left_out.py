@@ -18,14 +18,16 @@ from .products import matmul
 from .students import Students, variance_factor
 
 MANY = 300
-"""From this many rows on, one row hardly moves the posterior of the ratio, and one value serves."""
+"""From this many rows on, only a gross outlier moves the posterior of the ratio, so one value serves."""
 
 
 class LeftOut:
     def __init__(self, mixture: Mixture, Phi: Design, t: Array, weights: Array) -> None:
         regression = mixture.regression
         if regression.count >= MANY and len(mixture.ratio) > 1:
-            mixture = _at_typical_ratio(mixture)
+            worst = np.max(weights * (t - Phi.times(mixture.mean)) ** 2)
+            if worst < regression.spectrum.misfit(mixture.ratio[:1])[0] / 5:
+                mixture = _at_typical_ratio(mixture)
         self.mixture, self.Phi, self.t = mixture, Phi, t
         self.counts = weights  # what each row takes from the degrees of freedom
         if regression.worth < 1:  # copies were discounted, so they leave together

@@ -13,8 +13,9 @@ from .checks import Array, require_moderate
 from .factor import shorten
 from .form import Form
 from .forms import Isotropic, Stretched
+from .gram import is_safe
 from .intercept import Intercept, separate
-from .products import ROUNDING, column_norms
+from .products import ROUNDING, column_norms, row_squares
 from .spectrum import Spectrum, decompose
 
 FreeIntercept = bool | Literal["rescaled"] | None
@@ -41,10 +42,7 @@ class Regression:
         intercept, rows = separate(factor, free if count else False, census.levels, rounding)
         units = np.ones(rows.shape[1])
         if standardise and count:
-            # A constant column has no spread, so its own size serves, and 1 if it is all zero.
-            sizes = column_norms(rows)
-            sizes = np.where(sizes > 0, sizes, intercept.removed)
-            units[:-1] = np.where(sizes > 0, sizes / math.sqrt(count), 1)[:-1]
+            units[:-1] = _spreads(column_norms(rows)[:-1], intercept.removed[:-1], count)
             rows = np.divide(rows, units, out=rows if intercept.free else None)
         left = count - intercept.free
         return cls(rows, left, intercept, np.arange(len(units) - 1), units[:-1], rounding)
@@ -86,27 +84,34 @@ class Regression:
         zero by construction, and the evidence would have a pole at beta = inf.
         """
         require_moderate(self.rows)
-        free, distinct = self.intercept.free, len(census.prints or ())
-        total = self.count + free
-        points = max(total, census.rows)  # weights that average under 1 are relative, not counts
-        if census.totals is None or not distinct or not self.rows[:, -1].any():
+        free, total = self.intercept.free, self.count + self.intercept.free
+        points, distinct = census.observations(total, self.n_features), census.distinct(total)
+        if census.totals is None or distinct is None or not self.rows[:, -1].any():
             return self._recounted(points)
-        if distinct < points and distinct < 2 * (len(self.spectrum.s) + free):
-            points = distinct
-        if points != distinct or distinct > self.n_features + 1:
+        if distinct == total and self._has_residual():
+            return self  # nothing to discount, and no need of the spectrum to see that
+        if distinct >= 2 * (len(self.spectrum.s) + free):
             return self._recounted(points)
 
-        # There are columns enough to fit any targets, so a perfect fit proves nothing.
-        sums = np.abs(census.totals / np.append(self.units, 1)) if not free else 0
+        sums = 0 if free else np.abs(census.totals / np.append(self.units, 1))
         centred = free or bool(np.all(sums <= 1e-3 * total**0.5 * column_norms(self.rows)))
-        inputs = len({checksum for checksum, _ in census.prints or ()})
-        spectrum = self.spectrum.leading(inputs - centred)
-        rank, left = len(spectrum.s), replace(self, known=spectrum)
-        perfect = spectrum.residual == 0 and distinct - free <= min(self.n_features, 2 * rank - 1)
-        if rank == distinct - centred or perfect:
-            left = replace(left, known=replace(spectrum, residual=0.0))
-            return replace(left._recounted(points), count=rank)
-        return left._recounted(points)
+        spectrum = self.spectrum.leading(
+            census.inputs - centred * (distinct <= self.n_features + 1)
+        )
+        # A perfect fit proves nothing if the rows, and not the columns, are what limits the rank.
+        if len(spectrum.s) == distinct - centred or (
+            spectrum.residual == 0 and (distinct - free <= self.n_features or spectrum.mixes_all())
+        ):
+            left = replace(self, known=replace(spectrum, residual=0.0))._recounted(distinct)
+            return replace(left, count=len(spectrum.s))
+        return replace(self, known=spectrum)._recounted(distinct)
+
+    def _has_residual(self) -> bool:
+        """Whether a full triangle shows plainly that no weights fit the targets."""
+        rows = self.rows
+        return (
+            len(rows) == rows.shape[1] and is_safe(rows.diagonal() ** 2, row_squares(rows.T)).all()
+        )
 
     def _recounted(self, points: float) -> "Regression":
         """Scale the weights of the rows so that they add up to `points`."""
@@ -122,3 +127,16 @@ class Regression:
             worth=root**2,
             known=spectrum.scaled(root, root),
         )
+
+
+def _spreads(centred: Array, removed: Array, count: float) -> Array:
+    """The unit of each column, given its length after centring and the length that took away.
+
+    A constant column has no spread, so its own size serves. One of zeros is most often a
+    category not seen yet, so it gets the spread of the columns that could be other categories.
+    """
+    spreads = np.where(centred > 0, centred, removed) / math.sqrt(count)
+    if spreads.all():
+        return spreads
+    indicators = spreads[(0.5 / math.sqrt(count) < spreads) & (spreads < 1)]
+    return np.where(spreads > 0, spreads, np.median(indicators) if len(indicators) else 1)
