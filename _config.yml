@@ -18,6 +18,7 @@ sphinx:
   extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
   local_extensions:
     tools.book: .
+    tools.landing: .
     tools.prml_index: .
     tools.selection: .
     tools.slides: .

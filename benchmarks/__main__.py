@@ -5,7 +5,7 @@ import importlib.metadata
 import os
 import platform
 
-from . import accuracy, ard, calibration, fits, integrated, public_data, sliders, streams
+from . import accuracy, ard, calibration, fits, integrated, public_data, scenes, sliders, streams
 
 JOBS = {
     "coverage": calibration.simulated,
@@ -22,6 +22,7 @@ JOBS = {
     "ard": ard.sparse_truth,
     "maximum": accuracy.missed_maxima,
     "nist": accuracy.nist,
+    "playgrounds": scenes.redraws,
     "sliders": sliders.live,
 }
 

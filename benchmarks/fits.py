@@ -63,7 +63,9 @@ def evidence_fit() -> None:
         if N > M:
             require_agreement(f"{N} x {M}", mean, model.coef_, 1e-2)
         if N >= 1000:
-            require_agreement(f"{N} x {M} with intercept", fitted.coef_, peer.coef_, 5e-2)
+            require_agreement(
+                f"{N} x {M} with intercept", fitted.predict(X[:99]), peer.predict(X[:99]), 2e-2
+            )
         ratios[0].append((kind, theirs / ours))
         ratios[1].append((kind, centred / estimator))
         compiled = ""

@@ -49,10 +49,10 @@ def test_every_figure_has_alt_text_and_a_caption(path):
     cells, labels = read(path).cells, []
     for cell, following in zip(cells, [*cells[1:], None], strict=True):
         shown = "".join(o.data["text/plain"] for o in cell.get("outputs", []) if "data" in o)
-        if kind := re.search("Figure|Explorer", shown):
+        if kind := re.search("Figure|Explorer|Playground", shown):
             if kind[0] == "Figure":
                 assert cell.metadata["mystnb"]["image"]["alt"]
-            else:
+            elif kind[0] == "Explorer":
                 assert '"""' in cell.source, "an explorer's docstring is its alt text"
             labels += re.findall(rf"^\*\*{kind[0]} (\w+)\. ", following.source) or ["missing"]
     number = int(path.name[:2])

@@ -1,4 +1,4 @@
-"""The book's figures: one style, layers that draw on a given axes, and sliders.
+"""The book's figures: one style, layers that draw on a given axes, sliders and playgrounds.
 
 Needs the ``teaching`` extra.
 """
@@ -13,6 +13,7 @@ from .layers import (
     draw_evidence,
     draw_truth,
 )
+from .playgrounds import playground
 from .style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, panels, use_style
 from .tables import read_columns
 
@@ -34,6 +35,7 @@ __all__ = [
     "draw_truth",
     "explore",
     "panels",
+    "playground",
     "read_columns",
     "use_style",
 ]

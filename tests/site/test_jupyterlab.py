@@ -1,4 +1,4 @@
-"""Run a chapter in a real JupyterLab on the loopback interface, and move its slider."""
+"""Run a chapter in a real JupyterLab on the loopback interface, and move its slider and its playground."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from tools.execution import ROOT
 
 @pytest.fixture
 def lab(tmp_path):
-    shutil.copy(ROOT / "chapters/04_sequential.ipynb", tmp_path)
+    shutil.copy(ROOT / "chapters/06_model_comparison.ipynb", tmp_path)
     folders = "RUNTIME_DIR", "CONFIG_DIR"
     env = {f"JUPYTER_{name}": str(tmp_path / "state") for name in folders}
     options = [
@@ -37,14 +37,14 @@ def lab(tmp_path):
                 break
         time.sleep(1)
         info = json.loads(next(tmp_path.glob("state/jpserver-*.json")).read_text())
-        yield f"{info['url']}lab/tree/04_sequential.ipynb?token={info['token']}"
+        yield f"{info['url']}lab/tree/06_model_comparison.ipynb?token={info['token']}"
     finally:
         server.terminate()
         server.wait(30)
 
 
-def test_live_explorer(browser, lab):
-    page = browser.new_page(viewport={"width": 1200, "height": 12000})
+def test_live_explorer_and_playground(browser, lab):
+    page = browser.new_page(viewport={"width": 1200, "height": 16000})
     page.goto(lab)
     page.wait_for_function(
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'",
@@ -56,8 +56,18 @@ def test_live_explorer(browser, lab):
     before = image.screenshot()
     source = image.get_attribute("src")
     page.locator(".noUi-handle").press("ArrowRight")
-    expect(page.locator(".widget-readout")).to_have_text("2")
+    expect(page.locator(".widget-readout")).to_have_text("1.5")
     expect(image).not_to_have_attribute("src", source, timeout=30_000)
     assert image.screenshot() != before
     assert page.locator("mjx-container").count() > 20 and not page.locator("mjx-merror").count()
+
+    playground = page.locator("bayeslr-playground")
+    expect(playground.locator(".readout")).to_contain_text("degree 4", timeout=60_000)
+    cells, picture = page.locator(".jp-Cell").count(), playground.locator("figure > svg").first
+    picture.click(position={"x": 80, "y": 25})
+    expect(playground.locator("circle.point")).to_have_count(11)
+    for key in "ArrowDown", "Delete", "Delete", "d", "d":  # none of these may reach the notebook
+        picture.press(key)
+    expect(playground.locator("circle.point")).to_have_count(9)
+    assert page.locator(".jp-Cell").count() == cells
     page.close()

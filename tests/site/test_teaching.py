@@ -32,8 +32,14 @@ def lab_secrets():
 def test_slides(visit, chapter):
     page = visit(SITE / "slides" / f"{chapter.stem}.html")
     assert_formulas_and_sliders_work(page)
-    captions = sum(bool(re.match(r"\*\*(Figure|Explorer) ", c.source)) for c in read(chapter).cells)
-    assert page.locator(".content img").count() == page.locator(".finding").count() == captions
+    captions = sum(
+        bool(re.match(r"\*\*(Figure|Explorer|Playground) ", c.source)) for c in read(chapter).cells
+    )
+    assert (
+        page.locator(".content :is(img, bayeslr-playground)").count()
+        == page.locator(".finding").count()
+        == captions
+    )
     total = page.locator("section").count()
     for number in range(1, total + 1):
         expect(page.locator("#count")).to_have_text(f"{number} / {total}")
@@ -54,9 +60,12 @@ def test_pdf(browser, tmp_path):
     pdf = PdfReader(tmp_path / "book.pdf")
     text = " ".join(" ".join(page.extract_text() for page in pdf.pages).split())
     sources = "\n".join(cell.source for path in CHAPTERS for cell in read(path).cells)
-    captions = re.findall(r"\*\*((?:Figure|Explorer) \w+\.)", sources)
+    captions = re.findall(r"\*\*((?:Figure|Explorer|Playground) \w+\.)", sources)
     assert all(caption in text for caption in captions)
-    assert sum(len(page.images.keys()) for page in pdf.pages) >= len(captions)
+    assert sum(len(page.images.keys()) for page in pdf.pages) >= sum(
+        "Playground" not in c for c in captions
+    )
+    assert "The eigen-directions, strongest first" in text and "needs JavaScript" not in text
     assert text.count("Solution.") == sources.count("<summary>Solution")
     assert not re.search(r"\\(frac|tag|mathbf|alpha)", text)
     assert not [secret for secret in lab_secrets() if secret in text]
