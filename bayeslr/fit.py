@@ -83,8 +83,8 @@ class Fit(ABC):
         :math:`h_n` and the residual :math:`e_n`, the others miss it by :math:`e_n/(1 - h_n)`.
 
         The prior stays as the whole data set made it. That includes any standardising, the
-        precisions of a plug-in fit, and the columns that ARD kept. An integrated fit also forgets what the row said
-        about the noise and, below 300 rows, about alpha / beta.
+        precisions of a plug-in fit, and the columns that ARD kept. An integrated fit also forgets
+        what the row said about the noise and, below 300 rows, about alpha / beta.
 
         Examples
         --------

@@ -85,11 +85,8 @@ def test_pointing_links_the_two_spaces_and_the_view_zooms(visit, tmp_path):
     player.page.mouse.move(*player.place(None))
     assert player.picture.count('class="dashed"') == 2
     before = np.ptp(player.read("e.panels.belief.x"))
-    player.read(
-        "e.state.points = Array.from({length: 90}, (_, n) => ({x: n % 2 - 0.5, t: 0})), e.draw()".join(
-            "()"
-        )
-    )
+    points = [{"x": n % 2 - 0.5, "t": 0} for n in range(90)]
+    player.element.evaluate("(e, points) => { e.state.points = points; e.draw(); }", points)
     assert np.ptp(player.read("e.panels.belief.x")) < before / 2
 
 

@@ -100,11 +100,8 @@ def _state(
     state["xRange"] = _span("x_range", x_range, _padded(across))
     state["tRange"] = _span("t_range", t_range, (-reach, reach))
     if truth:
-        state["truth"] = (
-            finite_array("truth", truth(np.linspace(state["xRange"][0], state["xRange"][1], 201)))
-            .round(5)
-            .tolist()
-        )
+        low, high = state["xRange"]
+        state["truth"] = finite_array("truth", truth(np.linspace(low, high, 201))).tolist()
     points = [{"x": a, "t": b} for a, b in zip(xs.tolist(), ts.tolist(), strict=True)]
     count = len(points) if shown is None else whole_number("shown", shown)
     normals = np.random.default_rng(0).normal(size=(6, MAX_FEATURES)).round(3)  # for sampled curves
