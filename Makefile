@@ -19,15 +19,16 @@ lab: .venv/.book
 refresh: .venv/.book
 	$(BIN)/python -m tools.refresh $(NOTEBOOKS)
 
-lint: .venv/.extra-dev
+lint: .venv/.extra-dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	node_modules/.bin/eslint .
 
 test-grading: .venv/.extra-grading
 	$(BIN)/pytest -q tests/grading
 
-test-site: book .venv/.extra-browser
+test-site: book .venv/.extra-browser node_modules/.installed
 	$(BIN)/pytest -q tests/site
 
 pdf: book .venv/.extra-browser
@@ -58,4 +59,8 @@ clean:
 
 .venv/.extra-%: .venv/.book
 	$(BIN)/python -m pip install --quiet -c requirements.txt -e ".[$*]"
+	touch $@
+
+node_modules/.installed: package.json package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
 	touch $@

@@ -2,7 +2,7 @@ title: Bayesian Linear Regression
 author: the bayeslr authors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [".*", "**/.*", _build, build, bayeslr, benchmarks, labs, tests, tools]
+exclude_patterns: [".*", "**/.*", _build, build, bayeslr, benchmarks, labs, node_modules, tests, tools]
 
 execute:
   execute_notebooks: "off" # tools/book.py runs them, with a cache that also watches bayeslr/
@@ -20,6 +20,8 @@ sphinx:
     tools.book: .
     tools.landing: .
     tools.prml_index: .
+    tools.references: .
+    tools.search: .
     tools.selection: .
     tools.slides: .
   config:
@@ -28,6 +30,8 @@ sphinx:
     html_use_index: false
     html_domain_indices: false
     html_static_path: [tools/static]
+    templates_path: [tools/templates/book]
+    mathjax3_config: {options: {menuOptions: {settings: {inTabOrder: false}}}}
     myst_heading_anchors: 3
     nb_ipywidgets_js: {}
     nb_merge_streams: true

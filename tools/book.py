@@ -1,5 +1,6 @@
 """The Sphinx extension that turns the notebooks into the book."""
 
+import base64
 import os
 import re
 from pathlib import Path
@@ -14,7 +15,7 @@ from sphinx.util import logging
 
 from .execution import code_cells, executed, in_parallel
 
-CAPTION = re.compile(r"(Figure|Explorer) \d+[a-z]\b")
+CAPTION = re.compile(r"(Figure|Explorer|Playground) \d+[a-z]\b")
 logger = logging.getLogger(__name__)
 
 
@@ -84,6 +85,22 @@ def drop_thebe(_app: Sphinx, _page: str, _template: str, context: dict[str, Any]
         ]
 
 
+def name_folds(_app: Sphinx, _page: str, _template: str, context: dict[str, Any], _: Any) -> None:
+    """MyST-NB gives every fold one label, which hides its own words from a screen reader."""
+    if "body" in context:
+        context["body"] = context["body"].replace(' aria-label="Toggle hidden content"', "")
+
+
+def embed_source(app: Sphinx, page: str, _template: str, context: dict[str, Any], _: Any) -> None:
+    """From disk, a browser shows a linked file instead of saving it; it does save a data URL."""
+    for group in context.get("header_buttons", []):
+        for button in group.get("buttons", []):
+            if button.get("label") == "download-source-button":
+                source = Path(app.env.doc2path(page))
+                data = base64.b64encode(source.read_bytes()).decode()
+                button["url"] = f"data:application/octet-stream;name={source.name};base64,{data}"
+
+
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", configure_theme)
     app.connect("env-get-outdated", reread_everything)
@@ -92,6 +109,10 @@ def setup(app: Sphinx) -> None:
     app.connect("doctree-read", mark_captions)
     app.connect("doctree-read", unwrap_formulas)
     app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("html-page-context", name_folds)
+    app.connect("html-page-context", embed_source, priority=900)
     app.add_css_file("book.css")
+    app.add_css_file("reading.css")
     app.add_css_file("explorer.css")
-    app.add_js_file("explorer.js", loading_method="defer")
+    for script in "explorer", "fit", "preview", "enlarge", "theme":
+        app.add_js_file(f"{script}.js", loading_method="defer")

@@ -1,5 +1,9 @@
 """Checks that apply to any built page, whether of the book or of the slides."""
 
+from tools.execution import ROOT
+
+DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
+
 FORMULA_FAULTS = """() => {
   const faults = [...document.querySelectorAll("mjx-merror, mjx-mtext[style*='red']")]
     .map((e) => e.closest("mjx-container").textContent);
@@ -37,3 +41,43 @@ def assert_formulas_and_sliders_work(page):
     assert page.evaluate(FORMULA_FAULTS) == []
     for slider in page.evaluate(SLIDER_STEPS):
         assert slider["pictures"] == slider["labels"] == slider["steps"] > 1
+
+
+# What is wider than its box, and whether the reader is told.
+TOO_WIDE = """(selector) => [...document.querySelectorAll(`article :is(${selector})`)]
+  .filter((e) => e.clientWidth && e.scrollWidth > e.clientWidth + 1 && e.checkVisibility())
+  .map((e) => ({
+    text: e.textContent.slice(0, 60),
+    told: getComputedStyle(e, "::after").content.includes("scroll"),
+  }))"""
+
+# Both themes, over the parts of a page that we write.
+VIOLATIONS = """async () => {
+  const found = [];
+  for (const theme of ["light", "dark"]) {
+    document.documentElement.dataset.theme = theme;
+    document.getAnimations().forEach((animation) => animation.finish());
+    const { violations } = await axe.run(
+      { include: ["article, .bd-search-container, #preview, #enlarged"], exclude: ["mjx-container"] },
+      { resultTypes: ["violations"], preload: false, ...(theme == "dark" && { runOnly: ["cat.color"] }) },
+    );
+    for (const { id, impact, nodes } of violations)
+      if (["serious", "critical"].includes(impact))
+        found.push(...nodes.map((n) => `${theme} ${id} ${n.html.slice(0, 90)} ${n.any[0]?.message}`));
+  }
+  return found;
+}"""
+
+
+def settle(page):
+    """Wait for the formulas to be typeset and fitted."""
+    page.evaluate("""async () => {
+      await window.MathJax?.startup?.promise;
+      await document.fonts.ready;
+      for (let i = 0; i < 4; i++) await new Promise(requestAnimationFrame);
+    }""")
+
+
+def assert_accessible(page):
+    page.evaluate((ROOT / "node_modules/axe-core/axe.min.js").read_text())
+    assert page.evaluate(VIOLATIONS) == []

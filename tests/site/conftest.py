@@ -3,6 +3,8 @@ from playwright.sync_api import sync_playwright
 
 from tools.browser import launch
 
+pytest.register_assert_rewrite("checks")
+
 
 @pytest.fixture(scope="session")
 def browser():
@@ -13,7 +15,7 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Open a local file; afterwards, fail on any script error or outside or failed request."""
-    context, faults = browser.new_context(), []
+    context, faults = browser.new_context(has_touch=True), []
 
     def gate(route):
         if route.request.url.startswith("file:"):
@@ -22,13 +24,13 @@ def visit(browser):
             faults.append(f"outside request: {route.request.url}")
             route.abort()
 
-    def open_page(path):
+    def open_page(path, query=""):
         page = context.new_page()
         page.route("**", gate)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("requestfailed", lambda request: faults.append(f"failed: {request.url}"))
         page.on("console", lambda m: m.type == "error" and faults.append(m.text))
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + query)
         page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
         return page
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import pytest
-from checks import assert_formulas_and_sliders_work
+from checks import PHONE, TOO_WIDE, assert_accessible, assert_formulas_and_sliders_work, settle
 from playwright.sync_api import expect
 
 from tools.execution import ROOT, code_cells, read
@@ -14,6 +14,10 @@ from tools.execution import ROOT, code_cells, read
 SITE = ROOT / "_build/html"
 PAGES = sorted([*SITE.glob("chapters/*.html"), *SITE.glob("docs/*.html")])
 PAGES += [SITE / "search.html"]
+
+# The theme gives a tab stop to code that scrolls, a moment after the window changes.
+CODE_IS_REACHABLE = """[...document.querySelectorAll("article pre")]
+  .every((e) => e.scrollWidth <= e.clientWidth || e.tabIndex == 0)"""
 
 
 @cache
@@ -39,9 +43,17 @@ def test_page(visit, path):
             assert target.exists(), address
             assert not link.fragment or f'id="{link.fragment}"' in text_of(target), address
 
-    page.set_viewport_size({"width": 375, "height": 700})
     page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+    settle(page)
+    assert page.evaluate(TOO_WIDE, ".math, p, pre, .output, .pst-scrollable-table-container") == []
+
+    page.set_viewport_size(PHONE)
+    settle(page)
+    wide = page.evaluate(TOO_WIDE, ".math, p, .pst-scrollable-table-container")
+    assert [box["text"] for box in wide if not box["told"]] == []
     page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=3000)
+    page.wait_for_function(CODE_IS_REACHABLE)
+    assert_accessible(page)
     home = page.locator(".bd-sidebar-primary .bd-links a").first
     expect(home).not_to_be_in_viewport()
     page.locator("button.primary-toggle:visible").click()

@@ -84,4 +84,7 @@ def test_a_selection_builds_cleanly_with_binder_links(tmp_path):
         assert sorted(path.name[:2] for path in site.glob(f"{folder}/[0-9]*")) == ["03", "04"]
     page = (site / "chapters/04_sequential.html").read_text()
     assert "v2/gh/owner/course/main?urlpath=lab/tree/chapters/04_sequential.ipynb" in page
+    assert 'href="03_posterior.html#equation-3-50"' in page
+    sheet = (site / "chapters/formulas.html").read_text()
+    assert "3.86</p>" in sheet and "equation-3-86" not in sheet
     assert "01_likelihood" not in (site / "chapters/03_posterior.html").read_text()

@@ -17,5 +17,9 @@ for (const explorer of document.querySelectorAll(".explorer")) {
   explorer.addEventListener("keydown", (event) => {
     if (event.key.startsWith("Arrow")) event.stopPropagation();
   });
+  // Tab brings only the slider into view; its picture is the point.
+  explorer.addEventListener("keyup", (event) => {
+    if (event.key === "Tab") explorer.scrollIntoView({ block: "nearest" });
+  });
   show();
 }
