@@ -53,13 +53,13 @@ TOO_WIDE = """(selector) => [...document.querySelectorAll(`article :is(${selecto
 
 # Both themes, over the parts of a page that we write.
 VIOLATIONS = """async () => {
-  const found = [];
+  const found = [], colours = ["color-contrast", "link-in-text-block"];
   for (const theme of ["light", "dark"]) {
     document.documentElement.dataset.theme = theme;
     document.getAnimations().forEach((animation) => animation.finish());
     const { violations } = await axe.run(
       { include: ["article, .bd-search-container, #preview, #enlarged"], exclude: ["mjx-container"] },
-      { resultTypes: ["violations"], preload: false, ...(theme == "dark" && { runOnly: ["cat.color"] }) },
+      { resultTypes: ["violations"], preload: false, ...(theme == "dark" && { runOnly: colours }) },
     );
     for (const { id, impact, nodes } of violations)
       if (["serious", "critical"].includes(impact))
