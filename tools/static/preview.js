@@ -18,6 +18,7 @@
     await MathJax.startup.promise;
     MathJax.typesetClear([tip]);
     tip.textContent = `\\[${formulas[link.hash.slice(1)]}\\]`;
+    tip.insertAdjacentHTML("afterbegin", `<span class="visually-hidden">Equation ${link.text}</span>`);
     await MathJax.typesetPromise([tip]);
     if (current !== link) return;
     tip.style = "";
