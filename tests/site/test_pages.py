@@ -33,7 +33,8 @@ def test_page(visit, path):
 
     if (source := ROOT / "chapters" / f"{path.stem}.ipynb").exists():
         calls = sum("\nexplore(" in cell.source for cell in code_cells(read(source)))
-        assert page.locator(".explorer").count() == calls > 0
+        assert page.locator(".explorer").count() == calls
+        assert page.locator(".explorer, bayeslr-playground").count()
     for image in page.locator("article img").all():
         assert len(image.get_attribute("alt")) > 40 and image.evaluate("e => e.naturalWidth")
     for address in set(page.eval_on_selector_all("a[href]", "all => all.map(a => a.href)")):
@@ -61,7 +62,10 @@ def test_page(visit, path):
 
 
 def test_arrow_keys_move_a_slider_and_do_not_turn_the_page(visit):
-    page = visit(SITE / "chapters/04_sequential.html")
-    page.locator(".explorer input").press("ArrowRight")
-    expect(page.locator(".explorer output")).to_have_text("2")
-    assert page.url.endswith("04_sequential.html")
+    page = visit(SITE / "chapters/13_real_data.html")
+    output = page.locator(".explorer output").first
+    page.locator(".explorer input").first.press("Home")
+    before = output.inner_text()
+    page.keyboard.press("ArrowRight")
+    expect(output).not_to_have_text(before)
+    assert page.url.endswith("13_real_data.html")

@@ -139,7 +139,8 @@ def test_download_saves_the_notebook(visit):
 
 
 STOP = """async () => {
-  const e = document.activeElement, style = getComputedStyle(e);
+  const e = document.activeElement.shadowRoot?.activeElement ?? document.activeElement;
+  const style = getComputedStyle(e);
   await Promise.all(e.getAnimations().map((animation) => animation.finished));
   const ring = style.outlineStyle != "none" && parseFloat(style.outlineWidth) || style.boxShadow != "none";
   return {
