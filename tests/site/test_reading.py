@@ -142,7 +142,9 @@ STOP = """async () => {
   const e = document.activeElement.shadowRoot?.activeElement ?? document.activeElement;
   const style = getComputedStyle(e);
   await Promise.all(e.getAnimations().map((animation) => animation.finished));
-  const ring = style.outlineStyle != "none" && parseFloat(style.outlineWidth) || style.boxShadow != "none";
+  const ring = style.outlineStyle != "none" && parseFloat(style.outlineWidth)
+    || style.boxShadow != "none"
+    || e.matches("svg") && getComputedStyle(e.querySelector("rect")).strokeWidth == "2px";
   return {
     tag: e.localName,
     html: e.outerHTML.slice(0, 150),
