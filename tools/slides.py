@@ -117,7 +117,9 @@ def write_decks(app: Sphinx, error: Exception | None) -> None:
     folder = Path(app.outdir) / "slides"
     folder.mkdir(exist_ok=True)
     template = Template((ROOT / "tools/templates/slides.html").read_text(encoding="utf-8"))
-    titles = {Path(n).name: app.env.titles[n].astext() for n in pages() if chapter_number(n)}
+    titles = {
+        Path(n).name: app.env.titles[n].astext() for n in pages() if chapter_number(n) is not None
+    }
     for name, title in titles.items():
         slides = deck(executed(ROOT / "chapters" / f"{name}.ipynb"))
         (folder / f"{name}.html").write_text(template.render(title=title, slides=slides), "utf-8")

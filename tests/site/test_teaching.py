@@ -65,7 +65,7 @@ def test_pdf(browser, tmp_path):
     assert sum(len(page.images.keys()) for page in pdf.pages) >= sum(
         "Playground" not in c for c in captions
     )
-    assert "The eigen-directions, strongest first" in text and "needs JavaScript" not in text
+    assert "decided by the data" in text and "needs JavaScript" not in text
     assert text.count("Solution.") == sources.count("<summary>Solution")
     assert not re.search(r"\\(frac|tag|mathbf|alpha)", text)
     assert not [secret for secret in lab_secrets() if secret in text]
