@@ -98,6 +98,22 @@ def penguins() -> NDArray[Any]:
     return _read("penguins")
 
 
+def weighed_penguins(n: int = 12) -> tuple[Array, Array]:
+    """The flipper lengths in mm, and masses in kg, of `n` birds evenly spaced through `penguins`.
+
+    Examples
+    --------
+    >>> flipper, mass = weighed_penguins(3)
+    >>> flipper, mass
+    (array([181., 218., 198.]), array([3.75 , 5.7  , 3.775]))
+    """
+    birds = penguins()
+    if whole_number("n", n) > len(birds):
+        raise ValueError(f"there are only {len(birds)} penguins, not {n}")
+    chosen = birds[np.linspace(0, len(birds) - 1, n).round().astype(int)]
+    return chosen["flipper_length_mm"].astype(float), chosen["body_mass_g"] / 1000
+
+
 def _read(name: str) -> NDArray[Any]:
     with (files("bayeslr") / "data" / f"{name}.csv").open(encoding="utf-8") as file:
         return np.genfromtxt(file, delimiter=",", names=True, dtype=None, encoding="utf-8")

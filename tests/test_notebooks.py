@@ -1,5 +1,6 @@
 """Guards on the notebooks themselves: nbval must really be comparing them."""
 
+import ast
 import os
 import re
 import shutil
@@ -124,7 +125,32 @@ def test_each_of_prmls_numbers_has_exactly_one_home(pattern, wanted):
 @pytest.mark.parametrize("path", CHAPTERS, ids=name)
 def test_every_exercise_has_a_difficulty_a_hint_and_a_solution(path):
     sources = [cell.source for cell in read(path).cells]
-    exercises = [s for s in sources if re.search(r"^\*\*(PRML exercise|Concept question)", s, re.M)]
+    exercises = [
+        s
+        for s in sources
+        if re.search(r"^\*\*(PRML exercise|Concept question|Coding exercise)", s, re.M)
+    ]
     assert sum("**Concept question" in source for source in exercises) >= 2
     for source in exercises:
         assert re.search("★.*<summary>Hint<.*<summary>Solution<", source, re.S)
+
+
+@pytest.mark.parametrize("path", CHAPTERS, ids=name)
+def test_every_chapter_has_a_coding_exercise_and_a_harder_question(path):
+    cells = read(path).cells
+    (coding,) = [i for i, cell in enumerate(cells) if cell.source.startswith("**Coding exercise ★")]
+    assert "hide-cell" in cells[coding + 1].metadata.tags and cells[coding + 1].outputs
+    assert any(re.match(r"\*\*Concept question \w ★★", cell.source) for cell in cells)
+
+
+@pytest.mark.parametrize("path", CHAPTERS, ids=name)
+def test_a_chapter_is_written_to_be_edited(path):
+    notebook = read(path)
+    (settings,) = [c for c in notebook.cells if "parameters" in c.metadata.get("tags", [])]
+    assert settings.metadata.tags == ["parameters"], "the settings must be visible"
+    assert all(type(line.value.value) in (int, float) for line in ast.parse(settings.source).body)
+    assert "Run All Cells" in notebook.cells[notebook.cells.index(settings) - 1].source
+    for cell in code_cells(notebook):
+        asserts = [n for n in ast.walk(ast.parse(cell.source)) if isinstance(n, ast.Assert)]
+        assert all(node.msg for node in asserts), "every assert needs a message"
+        assert cell.outputs or not asserts, "a check should show what it compared"

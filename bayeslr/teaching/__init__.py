@@ -3,6 +3,7 @@
 Needs the ``teaching`` extra.
 """
 
+from .agreement import agree
 from .explorer import explore
 from .layers import (
     draw_band,
@@ -26,6 +27,7 @@ __all__ = [
     "PURPLE",
     "RED",
     "SKY",
+    "agree",
     "draw_band",
     "draw_curves",
     "draw_data",

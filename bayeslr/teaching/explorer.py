@@ -122,7 +122,7 @@ class Frames:
         )
 
     def __repr__(self) -> str:
-        return f"Explorer with sliders for {', '.join(self.grid)}: run this cell to use it."
+        return f"Explorer with sliders for {', '.join(self.grid)}: choose Run > Run All Cells to start it."
 
 
 class Explorer(ipywidgets.VBox):
