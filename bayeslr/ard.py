@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._numerics.ard_doubt import doubting
 from ._numerics.checks import Array, frozen, positive, whole_number
-from ._numerics.forms import fitted
+from ._numerics.columns import Columns
+from ._numerics.forms import Isotropic
 from ._numerics.mixture import Mixture
 from ._numerics.regression import FreeIntercept
 from .ard_starts import Search
@@ -139,10 +140,9 @@ def fit_ard(
 
     alpha = np.full(left.n_features, np.inf)
     alpha[chosen.columns] = chosen.units**2
-    inner, mixture = (
-        fitted(1.0, chosen.rows, noise, chosen.spectrum),
-        Mixture.at(chosen, 1.0, noise),
-    )
+    mixture = Mixture.at(chosen, 1.0, noise)
+    prior = Gaussian.of(Isotropic(chosen.n_features, 1.0), Columns(chosen.n_features))
+    inner = prior.condition(Observations.from_factor(chosen.rows, chosen.count), noise).form
     if beta is None and noise < math.inf:
         mixture = doubting(chosen, noise, inner.mean**2 / inner.diagonal(), penalty)
     return ARDFit(

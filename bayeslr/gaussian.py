@@ -91,7 +91,7 @@ class Gaussian:
                   \mathbf m_N = S_N (S_0^{-1}\mathbf m_0 + \beta\,\Phi^\top\mathbf t)
         """
         columns, rows, beta = self._agree(data), data.factor, precision("beta", beta)
-        if len(rows) == 0:
+        if len(rows) == 0 or self._form.rank == 0:  # nothing to learn from, or nothing to learn
             return self
         if beta == math.inf or not self._form.suits_triangle(len(rows)):
             return self.of(squeeze(self._form, rows, beta), columns)  # zero variances, or M >> N

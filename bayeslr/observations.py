@@ -68,14 +68,22 @@ class Observations:
             compress(X, y, repeats, ones),
             Columns(X.shape[1] + ones, ones, names_of(Phi)),
         )
-        return self._set(count, factor, columns, Census.of(X, y, repeats, ones))
+        verbatim = repeats is None and len(y) < factor.shape[1]
+        return self._set(
+            count, factor, columns, None if verbatim else Census.of(X, y, repeats, ones)
+        )
 
-    def _set(self, count: float, factor: Array, columns: Columns, census: Census) -> Self:
+    def _set(self, count: float, factor: Array, columns: Columns, census: Census | None) -> Self:
         # Undo the rounding in a sum of weights: a spare 1e-15 of an observation is not harmless.
         self._count = round(count) if math.isclose(count, round(count), rel_tol=1e-10) else count
         self._factor = frozen(np.asfortranarray(factor))
-        self.columns, self.census = columns, census  # for the library's own modules
+        self.columns, self._census = columns, census
         return self
+
+    @property
+    def census(self) -> Census:
+        # For the library's own modules, as is `columns`. A short factor is the rows themselves.
+        return self._census or Census.of(self._factor[:, :-1], self._factor[:, -1], None, False)
 
     @property
     def count(self) -> float:
@@ -96,7 +104,7 @@ class Observations:
         """The same data with these column names, which leave out one added `with_intercept`."""
         columns = self.columns.named(names)
         return Observations.__new__(Observations)._set(
-            self._count, self._factor, columns, self.census
+            self._count, self._factor, columns, self._census
         )
 
     def __add__(self, other: "Observations") -> "Observations":

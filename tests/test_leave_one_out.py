@@ -6,7 +6,7 @@ import reference
 from numpy.testing import assert_allclose
 from reference import DenseIntegral, problem
 
-from bayeslr import Observations, fit_ard, integrate_evidence, maximize_evidence
+from bayeslr import GaussianBasis, Observations, datasets, fit_ard, integrate_evidence, maximize_evidence
 from bayeslr.estimator import BayesianRegressor
 
 
@@ -105,3 +105,12 @@ def test_a_gross_outlier_among_many_rows_is_predicted_from_the_others():
     found = BayesianRegressor().fit(X, t).leave_one_out(X, t)
     expected = BayesianRegressor().fit(X[1:], t[1:]).predict(X[:1], return_std=True)
     assert_allclose([found.mean[0], found.std[0]], np.ravel(expected), atol=0.01)
+
+
+@pytest.mark.parametrize("width", [0.03, 0.05, 0.09, 0.3])
+def test_bumps_whose_singular_values_fade_into_rounding_error(width):
+    x, t = datasets.sinusoid(40, rng=0)
+    Phi = GaussianBasis(np.linspace(-0.2, 1.2, 60), width)(x)
+    fit = maximize_evidence(Observations(Phi, t))
+    found, expected = fit.leave_one_out(Phi, t), refitted(Phi, t, np.full(61, 1 / fit.alpha), fit.beta)
+    assert_allclose(np.transpose([found.mean, found.std**2]), list(expected), atol=1e-7)

@@ -49,7 +49,9 @@ def real_matrix(name: str, value: Any) -> Any:
 
 def require_finite(name: str, array: Any) -> None:
     """Raise an error that locates the first NaN or infinity, if there is one."""
-    with np.errstate(over="ignore", invalid="ignore"):
+    if isinstance(array, np.ndarray) and array.size < 4096 and np.isfinite(array).all():
+        return
+    with np.errstate(over="ignore", invalid="ignore"):  # one pass, and no temporary array
         if math.isfinite(array.sum()) or (
             math.isfinite(array.min()) and math.isfinite(array.max())
         ):

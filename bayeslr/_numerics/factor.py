@@ -1,6 +1,7 @@
 """The factor of a data set: at most M + 1 rows with the same inner products as [Phi t]."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ def compress(X: NDArray[Any], t: NDArray[Any], weights: Array | None, intercept:
             if weights is not None:
                 factor *= np.sqrt(weights)[:, None]
     # A NaN or inf anywhere reaches the factor, so the input needs no pass of its own.
-    if not length(factor) < math.sqrt(np.finfo(float).max):
+    if not length(factor) < math.sqrt(sys.float_info.max):
         require_finite("Phi", X)
         require_finite("t", t)
         raise ValueError("the data are too large to square in float64 (above 1e150); rescale them")

@@ -192,8 +192,6 @@ class Decomposed(Squeezed):
 
 def squeeze(form: Form, rows: Array, beta: float) -> Form:
     """Return the posterior without a triangle. Data pool with earlier data where they can."""
-    if form.rank == 0:
-        return form
     if isinstance(form, Squeezed) and (beta == form.beta or math.inf not in (beta, form.beta)):
         scale = 1.0 if beta == form.beta else math.sqrt(form.beta / beta)
         return Squeezed(form.prior, merge(scale * form.rows, rows), beta)

@@ -13,6 +13,7 @@ import numpy as np
 
 from .checks import Array
 from .columns import Design
+from .gram import is_safe
 from .mixture import Mixture
 from .products import matmul
 from .students import Students, variance_factor
@@ -70,13 +71,16 @@ class LeftOut:
         )
         leverage = parts.free + leverages[:, 0]
         slack, residual = 1 - weight * leverage, t - parts.offset - fits[:, 0]
-        no_spare = mixture.regression.count <= len(spectrum.s)
-        interpolated = (slack < 1e-9) | (no_spare & (weight > 0))
-        slack[interpolated] = residual[interpolated] = 0
-
         t, weight, relief = t[:, None], weight[:, None], leverages[:, 1:]
-        slack = slack[:, None] + weight * relief  # 1 - h, at each ratio
-        error = (residual[:, None] + fits[:, 1:]) / slack
+
+        # Where least squares fits a row, both are zero but for rounding error. That error partly
+        # cancels the error in the prior's share, so drop it only where that share is tiny, or
+        # where discounting has shown that no row is to spare.
+        slack, residual = slack[:, None], residual[:, None]
+        no_spare = mixture.regression.count <= len(s) and s[-1, 0] > 1e-6 * s[0, 0]
+        real = ~((np.abs(slack) < 1e-9) & ~is_safe(relief) | no_spare & (weight > 0))
+        slack = real * slack + weight * relief  # 1 - h, at each ratio
+        error = (real * residual + fits[:, 1:]) / slack
         unseen = np.where(weight > 0, 0, parts.across[:, None])
         spread = 1 + (leverage[:, None] - relief + unseen / mixture.ratio) / slack
         probability, noise = mixture.probability[None], mixture.noise[None]

@@ -73,7 +73,7 @@ def decompose(F: Array, removed: Array | None = None, rounding: float = ROUNDING
         return Spectrum(np.empty(0), np.empty(0), float(f @ f), np.empty((0, 0)), np.empty((0, M)))
     U, s, mix, base = _by_eigenvectors(A) or _by_rotations(A, rounding)
     z = matmul(U.T, f[:M])
-    keep, total = s > 0, f @ f
+    keep, total = s > 1e-50 * s[0], f @ f  # the squares of smaller ones could underflow
     if removed is not None:
         total += removed[M] ** 2
         doubtful = keep & (s <= rounding * length(removed[:M]))
