@@ -4,7 +4,7 @@ GRADES ?= labs/grades
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book test lab refresh lint test-grading test-site pdf handouts grades bench lock clean
+.PHONY: book test lab refresh lint test-edits test-grading test-site pdf handouts grades bench lock clean
 
 book: .venv/.book
 	rm -rf _build/html
@@ -24,6 +24,9 @@ lint: .venv/.extra-dev node_modules/.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	node_modules/.bin/eslint .
+
+test-edits: .venv/.book
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist load -q tests/edits
 
 test-grading: .venv/.extra-grading
 	$(BIN)/pytest -q tests/grading

@@ -3,6 +3,7 @@ root: chapters/index
 parts:
   - caption: Foundations
     chapters:
+      - file: chapters/00_toolkit
       - file: chapters/01_likelihood
       - file: chapters/02_regularisation
   - caption: The posterior
@@ -22,6 +23,11 @@ parts:
       - file: chapters/11_full_bayes
       - file: chapters/12_ard
       - file: chapters/13_real_data
+  - caption: Further
+    chapters:
+      - file: chapters/14_choosing_the_basis
+      - file: chapters/15_using_the_uncertainty
+      - file: chapters/16_beyond_fixed_bases
   - caption: Reference
     chapters:
       - file: chapters/notation

@@ -31,7 +31,10 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "envelope": {"basis": GaussianBasis([0.25, 0.75], 0.15, bias=False), **PRECISIONS},
     "directions": {"basis": BUMPS, "truth": sine, **PRECISIONS},
     "integrated": {"basis": BUMPS, "truth": sine},
+    "gaussian": {"cov": [[2, 1], [1, 1.5]], "at": 1},
+    "contest": {"basis": BUMPS, **PRECISIONS},
 }
+WITH_POINTS = [scene for scene in SETTINGS if scene not in ("gaussian", "contest")]
 
 
 def write_page(folder: Path, scenes: Iterable[str] = SETTINGS, style: str = "") -> Path:
@@ -63,7 +66,7 @@ def redraws() -> None:
     header("scene", *(f"{n} points, ms" for n in sizes))
     with sync_playwright() as playwright, TemporaryDirectory() as folder:
         page = launch(playwright).new_page()
-        for scene in SETTINGS:
+        for scene in WITH_POINTS:
             page.goto(write_page(Path(folder), [scene]).as_uri())
             element, medians = page.locator("bayeslr-playground"), []
             for n in sizes:

@@ -180,6 +180,41 @@ def integrated(case, element):
     close(shown["density"], fit.noise.pdf(shown["sds"]), 1e-2)
 
 
+def gaussian(case, element):
+    angle, sizes, at = case.rng.uniform(0, 7), case.rng.uniform(0.2, 2, 2), case.rng.normal()
+    shown = case.show(element, angle=angle, sizes=sizes.tolist(), at=at)
+    root = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * sizes
+    joint = Gaussian([0, 0], root @ root.T)
+    given = joint.condition(Observations([1, 0], at), np.inf)
+    close(
+        [*shown["cov"], shown["mean"], shown["sd"]],
+        [*joint.cov.flat[[0, 1, 3]], given.mean[1], given.std[1]],
+    )
+    for name, belief in ("before", joint), ("after", given):
+        close(shown[name], stats.norm.pdf(shown["vs"], belief.mean[1], belief.std[1]))
+    close(element.evaluate("e => (e.reset(), e.draw(), e.shown.cov)"), [2, 1, 1.5])
+
+
+def contest(case, element):
+    picks = case.x[:15]
+    shown = case.show(element, picks=picks.tolist(), game=int(case.rng.integers(99)))
+    xs, w = np.array(shown["xs"]), np.array(shown["hidden"][:10]) / case.alpha**0.5
+    assert stats.kstest(np.ravel(shown["dice"]), "norm").pvalue > 1e-4
+    close(shown["truth"], case.basis(xs) @ w)
+    case.x, case.t, noise = np.empty(0), np.empty(0), np.array(shown["noise"]) / case.beta**0.5
+    for n in range(len(picks)):
+        belief = case.posterior()
+        guess = case.basis(xs) @ (belief.mean + linalg.sqrtm(belief.cov) @ shown["dice"][n][:10])
+        case.x = np.append(case.x, xs[guess.argmax()])
+        case.t = case.basis(case.x) @ w + noise[: n + 1]
+    close(shown["guess"], guess)
+    for player, inputs in zip(shown["players"], [picks, case.x], strict=True):
+        case.x = inputs
+        case.t = case.basis(case.x) @ w + noise[: len(picks)]
+        close(player["total"], case.t.sum())
+        case.check_band(player, xs)
+
+
 @pytest.mark.filterwarnings("ignore::bayeslr.ConvergenceWarning")
 @pytest.mark.parametrize("scene", SETTINGS)
 def test_every_number_agrees_with_the_library(visit, tmp_path, scene):

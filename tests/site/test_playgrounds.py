@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.scenes import SETTINGS, write_page
+from benchmarks.scenes import WITH_POINTS, write_page
 from tools.execution import ROOT
 
 PLACE = """(element, [name, index]) => {
@@ -14,7 +14,7 @@ PLACE = """(element, [name, index]) => {
   return [box.left + panel.px(x) + inward, box.top + panel.py(y) + inward];
 }"""
 SETTLED = "async (e) => { while (e.frame) await new Promise(requestAnimationFrame); }"
-EVERY = pytest.mark.parametrize("scene", SETTINGS)
+EVERY = pytest.mark.parametrize("scene", WITH_POINTS)
 
 
 class Player:
@@ -65,6 +65,7 @@ def test_the_mouse_adds_drags_removes_and_resets(visit, tmp_path, scene):
         ("comparison", "scores"),
         ("surface", "surface"),
         ("envelope", "bowl"),
+        ("gaussian", "joint"),
     ],
 )
 def test_a_knob_answers_to_mouse_and_keyboard(visit, tmp_path, scene, panel):
@@ -88,6 +89,16 @@ def test_pointing_links_the_two_spaces_and_the_view_zooms(visit, tmp_path):
     points = [{"x": n % 2 - 0.5, "t": 0} for n in range(90)]
     player.element.evaluate("(e, points) => { e.state.points = points; e.draw(); }", points)
     assert np.ptp(player.read("e.panels.belief.x")) < before / 2
+
+
+def test_a_contest_is_played_to_its_end_by_mouse_and_keyboard(visit, tmp_path):
+    player = Player(visit(write_page(tmp_path, ["contest"])))
+    player.page.mouse.click(*player.place(None, "yours"))
+    assert "Hidden" in player.picture and "left 14" in player.readout
+    for key in ["Shift+ArrowRight", "Enter"] * 16:
+        player.page.keyboard.press(key)
+    assert len(player.read("e.state.picks")) == 15 and "win" in player.readout
+    assert player.picture.count('class="truth"') == 2 and "NaN" not in player.picture
 
 
 def test_a_stroke_draws_a_row_of_points(visit, tmp_path):

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..._numerics.checks import finite_array, positive, whole_number
 from ...bases import GaussianBasis, SigmoidBasis
+from ...gaussian import Gaussian
 
 MAX_POINTS, MAX_FEATURES = 300, 30
 
@@ -26,6 +27,8 @@ SCENES = {
     "envelope": "basis alpha beta",
     "directions": "basis alpha beta",
     "integrated": "basis",
+    "gaussian": "cov at",
+    "contest": "basis alpha beta",
 }
 """Each scene, with the settings that it needs."""
 
@@ -41,13 +44,16 @@ def playground(scene: str, x: ArrayLike = (), t: ArrayLike = (), **settings: Any
     ----------
     scene : str
         ``"sketch"``, ``"likelihood"``, ``"sequential"``, ``"prediction"``, ``"comparison"``,
-        ``"surface"``, ``"envelope"``, ``"directions"`` or ``"integrated"``.
+        ``"surface"``, ``"envelope"``, ``"directions"``, ``"integrated"``, ``"gaussian"``
+        or ``"contest"``. The last two take no points.
     x, t : array_like, shape (N,)
         The points to start from, and to return to on Reset; at most 300.
     basis : GaussianBasis or SigmoidBasis
         With at most 30 functions, and exactly two for ``"envelope"``.
     alpha, beta : float
         An error names any of these three that a scene needs and lacks.
+    cov, at
+        For ``"gaussian"``: a 2 x 2 covariance, and where to slice it.
     truth : callable, optional
         The true curve, to draw dashed.
     shown : int, optional
@@ -85,6 +91,8 @@ def _state(
     needed = SCENES[scene].split()
     if set(settings) != set(needed):
         raise TypeError(f"the scene {scene!r} takes the settings {needed}, not {list(settings)}")
+    if scene == "gaussian":
+        return _ellipse(**settings)
     xs, ts = finite_array("x", x), finite_array("t", t)
     if xs.ndim != 1 or xs.shape != ts.shape or len(xs) > MAX_POINTS:
         raise ValueError(
@@ -110,6 +118,15 @@ def _state(
         "waiting": points[count:],
         "normals": normals.tolist(),
     }
+
+
+def _ellipse(cov: ArrayLike, at: float) -> dict[str, Any]:
+    """The tilt and the two half-axes of a covariance's ellipse."""
+    variances, directions = np.linalg.eigh(Gaussian([0, 0], cov).cov)
+    (cos, sin), sizes = directions[:, 1], np.sqrt(variances[::-1])
+    reach = max(2.5 * sizes[0], 1.2 * abs(float(finite_array("at", at))))
+    angle = np.arctan2(sin, cos) % np.pi
+    return {"angle": angle, "sizes": sizes.tolist(), "at": float(at), "span": [-reach, reach]}
 
 
 def _described(basis: Any, pair: bool) -> dict[str, Any]:

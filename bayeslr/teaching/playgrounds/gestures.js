@@ -61,7 +61,7 @@ export function listen(panel, redraw) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (arrow) handle?.move(...from(handle.at, arrow, event.shiftKey ? 25 : 5));
     else if (event.key === " ") panel.selected = (panel.selected + (event.shiftKey ? count - 1 : 1)) % (count || 1);
-    else if (event.key === "Enter") panel.press?.(...(handle ? from(handle.at, [1, -1], 14) : [panel.x, panel.y].map(([a, b]) => (a + b) / 2)));
+    else if (event.key === "Enter") panel.press?.(...(handle ? from(handle.at, [1, -1], 14) : [panel.x, panel.y].map(([a, b]) => (a + b) / 2)), true);
     else if (event.key === "Delete" || event.key === "Backspace") handle?.remove?.();
     else return;
     event.preventDefault();

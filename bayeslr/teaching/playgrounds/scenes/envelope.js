@@ -44,7 +44,7 @@ export const scene = {
     bowl.dot(...mean, "ink");
     const move = (...w) => (state.pull = w.map((value, j) => value - mean[j]));
     bowl.handle(...m.w, { move });
-    bowl.press = (...w) => move(...w) && { move };
+    bowl.press = (w1, w2) => move(w1, w2) && { move };
 
     const bars = [...m.hidden, sum(m.hidden)];
     const reach = 1.5 * Math.max(0.2, ...bars.map(Math.abs));

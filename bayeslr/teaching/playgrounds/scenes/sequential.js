@@ -51,7 +51,7 @@ export const scene = {
     const move = (...to) =>
       Object.assign(state, { hovered: null, offset: m.posterior.times(to.map((v, j) => v - m.mean[j]), -0.5) });
     belief.handle(...m.chosen, { move });
-    belief.press = (...to) => move(...to) && { move };
+    belief.press = (w0, w1) => move(w0, w1) && { move };
     data.point = (x, t) => (state.spot = x === undefined || data.drag ? null : { x, t });
     for (const panel of [likelihood, belief]) {
       panel.point = (...at) => (state.hovered = at.length ? at : null);

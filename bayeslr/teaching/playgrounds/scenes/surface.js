@@ -87,7 +87,7 @@ export const scene = {
     }
     const move = (...spot) => (state.spot = spot);
     surface.handle(a, b, { move });
-    surface.press = (...spot) => move(...spot) && { move };
+    surface.press = (u, v) => move(u, v) && { move };
     data.data(state, { title: "The fit there", key: { model: "mean", "fill model": "one sd" } });
     data.prediction(m.xs, m);
     return [
