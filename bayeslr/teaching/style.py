@@ -9,14 +9,32 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
 
 BLUE, RED, GREEN, ORANGE = "#0072B2", "#CC3311", "#009E73", "#E69F00"
 PURPLE, SKY, GREY, INK = "#CC79A7", "#56B4E9", "#808080", "#1A1A1A"
 
+# For characters that DejaVu Sans lacks, such as a reader's Japanese column names.
+CJK_FONTS = (
+    "Noto Sans CJK JP",
+    "Noto Sans JP",
+    "Source Han Sans JP",
+    "Hiragino Sans",
+    "Yu Gothic",
+    "Meiryo",
+    "MS Gothic",
+    "IPAexGothic",
+    "IPAGothic",
+    "Arial Unicode MS",
+)
+
 
 def use_style() -> None:
     """Apply the book's style to matplotlib, and print arrays with three decimals."""
+    # matplotlib complains of every listed font that it cannot find, so list only one that it can.
+    installed = {font.name for font in fontManager.ttflist}
+    fallback = [name for name in CJK_FONTS if name in installed][:1]
     plt.style.use(
         {
             "axes.prop_cycle": cycler(color=[BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY]),
@@ -28,6 +46,7 @@ def use_style() -> None:
             "figure.constrained_layout.h_pad": 0.06,
             "figure.dpi": 150,
             "figure.facecolor": "white",
+            "font.family": ["DejaVu Sans", *fallback],
             "font.size": 10,
             "legend.edgecolor": "none",
             "legend.fontsize": 9,
