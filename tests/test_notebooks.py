@@ -72,6 +72,7 @@ def test_markdown_reads_in_plain_jupyterlab(path):
 def test_a_two_percent_error_in_beta_fails_the_sequential_chapter(tmp_path):
     shutil.copytree(ROOT / "bayeslr", tmp_path / "bayeslr")
     shutil.copy(SEQUENTIAL, tmp_path)
+    shutil.copy(ROOT / "conftest.py", tmp_path)
     with (tmp_path / "bayeslr/gaussian.py").open("a") as file:
         file.write(
             "\nright = Gaussian.condition\n"
