@@ -3,50 +3,33 @@
 Usage: python -m tools.handouts
 """
 
-import os
+import hashlib
 import shutil
-import sysconfig
-import tempfile
 from pathlib import Path
 
-from nbgrader.converters import GenerateAssignment
-from nbgrader.coursedir import CourseDirectory
-from nbgrader.utils import compute_checksum, is_solution
+import nbformat
+from nbformat import NotebookNode
 
-from .execution import ROOT, read
-
-SOURCE = ROOT / "labs" / "source"
+from .execution import read
+from .labs import SOURCE, read_labs
 
 
-def lab_names() -> list[str]:
-    return sorted(path.parent.name for path in SOURCE.glob("*/*.ipynb"))
+def _digest(notebook: NotebookNode) -> str:
+    cells = [(cell.source, cell.get("execution_count")) for cell in notebook.cells]
+    return hashlib.sha256(repr(cells).encode()).hexdigest()
 
 
-def generate(lab: str, course: Path) -> Path:
-    """Set up `course` as an nbgrader course with one assignment; return its handout."""
-    # nbgrader runs `alembic` by name, which fails unless the environment has been activated.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    shutil.copytree(SOURCE / lab, course / "source" / lab)
-    GenerateAssignment(CourseDirectory(root=str(course), assignment_id=lab)).start()
-    return course / "release" / lab / f"{lab}.ipynb"
-
-
-def worked_on(path: Path) -> bool:
-    return any(
-        cell.get("execution_count")
-        or (is_solution(cell) and compute_checksum(cell) != cell.metadata.nbgrader.get("checksum"))
-        for cell in read(path).cells
-    )
-
-
-def write_handouts(release: Path) -> None:
-    for lab in lab_names():
-        target = release / lab / f"{lab}.ipynb"
-        if target.exists() and worked_on(target):
-            print(f"kept {target}, which has been worked on; move it away to get a blank one")
+def write_handouts(release: Path, source: Path = SOURCE) -> None:
+    for name, lab in read_labs(source).items():
+        target = release / name / f"{name}.ipynb"
+        if target.exists() and _digest(old := read(target)) != old.metadata.get("as_handed_out"):
+            print(f"kept {target}, which may have been worked on; move it away to get a new one")
             continue
-        with tempfile.TemporaryDirectory() as course:
-            shutil.copytree(generate(lab, Path(course)).parent, target.parent, dirs_exist_ok=True)
+        others = shutil.ignore_patterns("*.ipynb", ".*")
+        shutil.copytree(lab.folder, target.parent, ignore=others, dirs_exist_ok=True)
+        handout = lab.for_students()
+        handout.metadata["as_handed_out"] = _digest(handout)
+        nbformat.write(handout, target)
         print("wrote", target)
 
 

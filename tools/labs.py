@@ -1,0 +1,133 @@
+"""Read a lab's source: its questions, their keys, and the handout that students get."""
+
+import contextlib
+import copy
+import hashlib
+import io
+import linecache
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
+
+from bayeslr.teaching.labs import checking
+from bayeslr.teaching.labs.questions import Key
+
+from .execution import ROOT, read
+
+SOURCE = ROOT / "labs" / "source"
+
+
+@dataclass(frozen=True)
+class Part:
+    """Something that earns marks. Without a `key` it is marked by hand, against its `rubric`."""
+
+    name: str
+    points: float
+    position: int  # of its cell in the handout
+    key: Key | None
+    rubric: str
+
+
+class Lab:
+    def __init__(self, path: Path) -> None:
+        self.name, self.folder, self.source = path.stem, path.parent, read(path)
+        self.digest = hashlib.sha256(repr(self.source.cells).encode()).hexdigest()
+        questions = self._run_definitions()
+        self.handout = copy.deepcopy(self.source)
+        self.parts: list[Part] = []
+        # Marking uses other problems too. They depend on the source, so a private edit changes them.
+        first = int(self.digest[:8], 16)
+        seeds = [*checking.PUBLIC_SEEDS, *range(first, first + 8)]
+        for position, cell in enumerate(self.handout.cells):
+            role = cell.metadata.get("nbgrader", {})
+            if role.get("grade") or role.get("task"):
+                found = questions.get(position)
+                rubric = "" if found else cell.source
+                self.parts.append(
+                    Part(
+                        role["grade_id"],
+                        role["points"],
+                        position,
+                        found and found.key(seeds),
+                        rubric,
+                    )
+                )
+            _strip(cell)
+        if len({part.name for part in self.parts}) < len(self.parts):
+            raise SystemExit(f"{path}: two cells that earn marks have the same nbgrader id")
+        self._packed = checking.pack(q.key(checking.PUBLIC_SEEDS) for q in questions.values())
+
+    @property
+    def keys(self) -> list[Key]:
+        return [part.key for part in self.parts if part.key]
+
+    @property
+    def setup(self) -> str:
+        """The handout's first code cell, which imports what the questions need."""
+        return next(cell.source for cell in self.handout.cells if cell.cell_type == "code")
+
+    def for_students(self) -> NotebookNode:
+        notebook = copy.deepcopy(self.handout)
+        text = f'# @title The problems for the checks: run this cell\nlabs.load("{self._packed}")'
+        folded = {"jupyter": {"source_hidden": True}, "cellView": "form", "editable": False}
+        after = 1 + next(i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code")
+        notebook.cells.insert(after, new_code_cell(text, id="problems", metadata=folded))
+        return notebook
+
+    def _run_definitions(self) -> dict[int, Any]:
+        """Run the source as far as its last question; return each question by its cell's position."""
+        cells = list(enumerate(self.source.cells))
+        last = max((i for i, cell in cells if "labs.question(" in cell.source), default=-1)
+        variables: dict[str, Any] = {"__name__": "__main__"}
+        found = {}
+        for position, cell in cells[: last + 1]:
+            if cell.cell_type == "code":
+                label = f"<{self.name}, cell {position + 1}>"
+                linecache.cache[label] = 0, None, cell.source.splitlines(keepends=True), label
+                checking.QUESTIONS.clear()
+                with contextlib.redirect_stdout(io.StringIO()):
+                    exec(compile(cell.source, label, "exec"), variables)
+                if checking.QUESTIONS:
+                    if len(checking.QUESTIONS) > 1 or not cell.metadata.get("nbgrader", {}).get(
+                        "grade"
+                    ):
+                        raise SystemExit(
+                            f"{label}: each question needs a cell with points of its own"
+                        )
+                    (found[position],) = checking.QUESTIONS.values()
+        return found
+
+
+def _strip(cell: NotebookNode) -> None:
+    """Take the answers out of one cell, by nbgrader's conventions."""
+
+    def replace(region: str, by: str, text: str) -> tuple[str, int]:
+        return re.subn(rf"^( *).*BEGIN {region}.*\n(?s:.*?)END {region}.*\n?", by, text, flags=re.M)
+
+    code, role = cell.cell_type == "code", cell.metadata.get("nbgrader", {})
+    stub = "\\1# YOUR CODE HERE\n\\1raise NotImplementedError()\n" if code else "YOUR ANSWER HERE\n"
+    text = replace("MARK SCHEME", "", replace("HIDDEN TESTS", "", cell.source)[0])[0]
+    text, solutions = replace("SOLUTION", stub, text)
+    if left := re.search(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)|labs\.question\(", text):
+        raise SystemExit(f"{left[0]!r} would reach the students; check the markers around it")
+    if role.get("solution") and not solutions:
+        text = stub.replace("\\1", "")
+    cell.source = text.strip()
+    if role.get("locked"):
+        cell.metadata.update(editable=False, deletable=False)
+    if code:
+        cell.outputs, cell.execution_count = [], None
+
+
+def read_labs(folder: Path = SOURCE) -> dict[str, Lab]:
+    paths = sorted(folder.glob("*/*.ipynb"))
+    if not paths:
+        raise SystemExit(
+            f"There are no labs in {folder}. A public copy of the book leaves them out, because "
+            "they hold the solutions; run this in the full copy."
+        )
+    return {path.stem: Lab(path) for path in paths}
