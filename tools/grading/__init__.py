@@ -1,1 +1,1 @@
-"""Run nbgrader over a folder of submissions, and keep a mark sheet for each lab."""
+"""From a class's download to marks in nbgrader's gradebook, and from there to a CSV and feedback."""

@@ -1,0 +1,91 @@
+"""Bring the mark sheets of bayeslr 0.1 into the gradebook, once. The sheets are only read.
+
+Beside `LAB.csv`, the hidden `.LAB.json` holds what the autograder wrote in each revision of each
+row. A score that differs from its row's revision was typed by a person.
+"""
+
+import hashlib
+import json
+from html import escape
+from pathlib import Path
+
+from ..labs import Lab
+from .downloads import tidy
+from .gradebook import Course
+from .pages import OVERALL
+from .tables import read_rows
+
+OWN_COLUMNS = {"student", "status", "adjustment", "total", "notes", "comment", "revision", ""}
+
+
+def import_sheets(course: Course, labs: dict[str, Lab]) -> list[str]:
+    """Return a warning for each sheet that has been edited since it was imported."""
+    warnings = []
+    for lab in labs.values():
+        sheet, receipt = course.folder / f"{lab.name}.csv", course.folder / f".{lab.name}.imported"
+        if sheet.exists():
+            digest = hashlib.sha256(sheet.read_bytes()).hexdigest()
+            if not receipt.exists():
+                _import(course, lab, sheet)
+                receipt.write_text(digest)
+                print(f"imported {sheet}; from now on, type marks with `make mark`")
+            elif receipt.read_text() != digest:
+                warnings.append(
+                    f"{sheet.name} was edited after its import; type those changes with `make mark`"
+                )
+    return warnings
+
+
+def _number(sheet: Path, row: dict[str, str], column: str) -> float | None:
+    try:
+        return float(row[column].replace(",", ".")) if row.get(column) else None
+    except ValueError:
+        raise ValueError(
+            f"{sheet}: {row['student']}'s {column}, {row[column]!r}, is not a number"
+        ) from None
+
+
+def _import(course: Course, lab: Lab, sheet: Path) -> None:
+    hidden = sheet.with_name(f".{lab.name}.json")
+    memory = json.loads(hidden.read_text(encoding="utf-8")) if hidden.exists() else {}
+    columns = {part.name.lower(): part.name for part in lab.parts}
+    rows = {tidy(row["student"].removeprefix("'")): row for row in read_rows(sheet, ["student"])}
+    numbers = {
+        id: {c: _number(sheet, row, c) for c in [*columns, "adjustment"]}
+        for id, row in rows.items()
+    }
+    course.sync(lab)
+    for id in {*rows, *memory.get("results", {})}:
+        row, result = rows.get(id, {}), memory.get("results", {}).get(id, {})
+        history = memory.get("revisions", {}).get(id, [{}])
+        written = {str(i): revision for i, revision in enumerate(history, 1)}.get(
+            row.get("revision", ""), history[-1]
+        )
+        submission = course.submission(lab, course.student(id))
+        for grade in submission.grades:
+            mark = numbers.get(id, {}).get(grade.name.lower())
+            automatic = result.get("scores", {}).get(grade.name)
+            grade.auto_score = automatic
+            if mark is not None and mark != float(written.get(grade.name) or "nan"):
+                grade.manual_score = mark
+        submission.late_submission_penalty = -(numbers.get(id, {}).get("adjustment") or 0)
+        next(c for c in submission.comments if c.name == OVERALL).manual_comment = (
+            row.get("comment") or None
+        )
+        record = {
+            "notes": []
+            if hidden.exists()
+            else ["imported without its hidden file, so every mark counts as typed"],
+            "shown": {
+                name: f"<pre>{escape(text)}</pre>"
+                for name, text in result.get("remarks", {}).items()
+            },
+            "private": [
+                f"{c}: {text}"
+                for c, text in row.items()
+                if text and (c == "notes" or c not in {*OWN_COLUMNS, *columns})
+            ],
+        }
+        if row.get("status") == "recheck":
+            course.ask_again(submission, record, "resubmitted after you marked it")
+        course.save(lab, submission, record, [])
