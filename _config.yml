@@ -2,7 +2,7 @@ title: Bayesian Linear Regression
 author: the bayeslr authors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [".*", "**/.*", _build, build, bayeslr, benchmarks, labs, node_modules, tests, tools]
+exclude_patterns: [".*", "**/.*", _build, build, bayeslr, benchmarks, labs, node_modules, slides, tests, tools]
 
 execute:
   execute_notebooks: "off" # tools/book.py runs them, with a cache that also watches bayeslr/

@@ -1,42 +1,52 @@
-// Show one slide at a time, scaled to the window. The address keeps the slide's number.
+// Show one slide at a time, and its steps one by one. The address keeps the slide's number.
 const slides = [...document.querySelectorAll("section")];
-const current = () => Math.min(Math.max(parseInt(location.hash.slice(1)) || 1, 1), slides.length);
+let current, shown;
 
-function show() {
-  slides.forEach((slide, i) => slide.classList.toggle("current", i + 1 === current()));
-  document.getElementById("count").textContent = `${current()} / ${slides.length}`;
-  const stage = document.querySelector(".current .stage");
-  const content = stage.firstElementChild;
-  const scale = Math.min(
-    stage.clientWidth / content.scrollWidth,
-    (0.92 * stage.clientHeight) / content.offsetHeight,
-  );
-  content.style.transform = `translate(-50%, -50%) scale(${scale})`;
+// A step is what follows a pause, or a later row of an aligned formula.
+function steps(slide) {
+  const rows = [...slide.querySelectorAll(".rows")].flatMap((formula) => {
+    const table = formula.querySelector("mjx-mtable:not(:has(mjx-labels)) mjx-itable");
+    return [...(table?.children ?? [])].slice(1);
+  });
+  return [...slide.querySelectorAll(".step, mjx-mtr")].filter((e) => e.matches(".step") || rows.includes(e));
 }
 
-function go(step) {
-  location.replace(`#${current() + step}`);
-  show();
+function show(index, count = 0) {
+  current = Math.min(Math.max(index, 0), slides.length - 1);
+  const all = steps(slides[current]);
+  shown = Math.min(count, all.length);
+  all.forEach((step, i) => step.classList.toggle("waiting", i >= shown));
+  slides.forEach((slide, i) => slide.classList.toggle("current", i === current));
+  document.getElementById("count").textContent = `${current + 1} / ${slides.length}`;
+  history.replaceState(null, "", `#${current + 1}`);
 }
 
-function toggleNotes() {
-  document.body.classList.toggle("notes");
-  show();
+function next() {
+  if (shown < steps(slides[current]).length) show(current, shown + 1);
+  else if (current < slides.length - 1) show(current + 1);
 }
 
-const steps = { ArrowRight: 1, PageDown: 1, " ": 1, ArrowLeft: -1, PageUp: -1 };
+function back() {
+  if (shown) show(current, shown - 1);
+  else if (current) show(current - 1, Infinity);
+}
+
+const notes = () => document.documentElement.classList.toggle("notes");
+const fromAddress = () => show((parseInt(location.hash.slice(1)) || 1) - 1);
+const keys = {
+  ArrowRight: next, ArrowDown: next, PageDown: next, " ": next,
+  ArrowLeft: back, ArrowUp: back, PageUp: back,
+  Home: () => show(0),
+  End: () => show(Infinity),
+  Escape: () => document.activeElement.blur(),
+  n: notes, N: notes,
+};
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key.toLowerCase() === "n") toggleNotes();
-  if (event.key in steps) {
-    event.preventDefault();
-    go(steps[event.key]);
-  }
+  if (event.ctrlKey || event.metaKey || event.altKey || !(event.key in keys)) return;
+  event.preventDefault();
+  keys[event.key]();
 });
-document.getElementById("next").onclick = () => go(1);
-document.getElementById("back").onclick = () => go(-1);
-document.getElementById("notes").onclick = toggleNotes;
-for (const name of ["hashchange", "resize"]) addEventListener(name, show);
-const observer = new ResizeObserver(show); // formulas and pictures arrive after the first layout
-document.querySelectorAll(".content").forEach((content) => observer.observe(content));
-show();
+for (const [id, action] of Object.entries({ next, back, notes })) document.getElementById(id).onclick = action;
+addEventListener("hashchange", fromAddress);
+fromAddress();
+window.MathJax.startup.promise.then(() => show(current, shown));
