@@ -3,17 +3,19 @@
 Usage: python -m tools.pdf, after the book has been built.
 """
 
+import io
 import posixpath
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup, Tag
 from jinja2 import Template
 from playwright.sync_api import Browser, sync_playwright
+from pypdf import PdfReader
 
 from .browser import launch
 from .execution import ROOT
-from .selection import pages
+from .selection import notice, pages
 
 SITE = ROOT / "_build" / "html"
 
@@ -26,6 +28,20 @@ FIT_FORMULAS = """async () => {
       box.style.fontSize = `${(97 * box.clientWidth) / box.scrollWidth}%`;
 }"""
 
+# A typeset formula has no text, so a bookmark would lose it.
+SPELL_HEADINGS = """() => {
+  for (const box of document.querySelectorAll(":is(h1, h2, h3) .math")) {
+    const [{ root }] = MathJax.startup.document.getMathItemsWithin(box);
+    box.innerHTML = MathJax.startup.toMML(root);
+    box.innerHTML = `<i>${box.textContent.replace(/\\s/g, "")}</i>`;
+  }
+}"""
+
+FILL_PAGE_NUMBERS = """(numbers) => {
+  for (const box of document.querySelectorAll(".page-number"))
+    box.textContent = numbers[decodeURIComponent(box.closest("a").hash.slice(1))];
+}"""
+
 
 def anchor(page: str, fragment: str = "") -> str:
     return f"{Path(page).name}-{fragment}"
@@ -35,7 +51,9 @@ def article(page: str, included: list[str]) -> Tag:
     """One page's content, with its anchors and links made to work within a single document."""
     soup = BeautifulSoup((SITE / f"{page}.html").read_text(encoding="utf-8"), "html.parser")
     (content,) = soup.select("article.bd-article")
-    for extra in content.select(".headerlink, .toctree-wrapper, details.hide, .explorer script"):
+    for extra in content.select(
+        ".headerlink, .deck-link, .toctree-wrapper, details.hide, .explorer script"
+    ):
         extra.decompose()
     for cell in content.select("div.cell:not(:has(*))"):
         cell.decompose()
@@ -54,6 +72,15 @@ def article(page: str, included: list[str]) -> Tag:
             link.unwrap()
     for section in content.select(".mathjax_ignore"):
         del section["class"]
+    for link in content.select("a[href]") if page == "chapters/prml_index" else ():
+        link.append(BeautifulSoup('<span class="page-number"></span>', "html.parser"))
+        if link.next_sibling and link.next_sibling.text == ", ":
+            link.next_sibling.replace_with(" ")
+    for caption in content.select(".figure-caption-text, bayeslr-playground + script + p"):
+        picture = caption.find_previous(["img", "bayeslr-playground"])
+        assert picture, f"{page} has a caption with no picture"
+        picture = picture.find_parent(class_="explorer") or picture
+        caption.wrap(soup.new_tag("figure")).insert(0, picture)
     content["id"] = anchor(page)
     return content
 
@@ -73,18 +100,26 @@ def take_solutions(content: Tag) -> list[tuple[str, list[str]]]:
 
 
 def write_pdf(browser: Browser, target: Path) -> None:
-    names = pages()
+    names = [name for name in pages() if name.startswith("chapters/")]
     chapters = [
         {"id": c["id"], "title": c.select("h1")[0].text, "solutions": take_solutions(c), "html": c}
         for c in (article(name, names) for name in names)
     ]
     template = Template((ROOT / "tools/templates/print.html").read_text(encoding="utf-8"))
     source = SITE / "chapters" / "print.tmp.html"  # beside the pages, so that image paths hold
-    source.write_text(template.render(chapters=chapters), encoding="utf-8")
+    source.write_text(template.render(chapters=chapters, notice=notice()), encoding="utf-8")
     try:
         with browser.new_page() as page:
             page.goto(source.as_uri(), timeout=180_000)
             page.evaluate(FIT_FORMULAS)
+            page.evaluate(SPELL_HEADINGS)
+            # Chromium cannot refer to a page by number, so print a draft and look them up.
+            draft = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True)))
+            numbers = {
+                unquote(name.lstrip("/")): 1 + (draft.get_destination_page_number(place) or 0)
+                for name, place in draft.named_destinations.items()
+            }
+            page.evaluate(FILL_PAGE_NUMBERS, numbers)
             page.pdf(
                 path=target,
                 prefer_css_page_size=True,
