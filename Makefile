@@ -2,11 +2,13 @@ PYTHON ?= python3
 SUBMISSIONS ?= labs/submitted
 GRADES ?= labs/grades
 BIN := .venv/bin
+RECENT := import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book test lab refresh lint test-edits test-grading test-site pdf handouts grades bench lock clean
+.PHONY: book test lab refresh lint test-edits test-grading test-site pdf handouts grades mark adjust bench lock clean
 
 book: .venv/.book
+	@$(BIN)/python -m tools.selection
 	rm -rf _build/html
 	$(BIN)/jupyter-book build . --warningiserror --keep-going --quiet
 
@@ -28,8 +30,8 @@ lint: .venv/.extra-dev node_modules/.installed
 test-edits: .venv/.book
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist load -q tests/edits
 
-test-grading: .venv/.extra-grading
-	$(BIN)/pytest -q tests/grading
+test-grading: .venv/.extra-grading .venv/.extra-browser
+	$(if $(wildcard tests/grading),$(BIN)/pytest -q tests/grading,@echo This copy has no labs to mark.)
 
 test-site: book .venv/.extra-browser node_modules/.installed
 	$(BIN)/pytest -q tests/site
@@ -37,13 +39,20 @@ test-site: book .venv/.extra-browser node_modules/.installed
 pdf: book .venv/.extra-browser
 	$(BIN)/python -m tools.pdf
 
-handouts: .venv/.extra-grading
+handouts: .venv/.book
 	$(BIN)/python -m tools.handouts
 
-# Runs the students' code with your rights. docs/instructors.md says how to isolate it.
+GRADING = $(BIN)/python -m tools.grading --grades "$(GRADES)"
+
 grades: .venv/.extra-grading
-	$(BIN)/python -m tools.grading "$(SUBMISSIONS)" "$(GRADES)" $(if $(LAB),--lab "$(LAB)") \
-		$(if $(TIMEOUT),--timeout "$(TIMEOUT)")
+	$(GRADING) grades "$(SUBMISSIONS)" $(if $(LAB),--lab "$(LAB)") $(if $(ROSTER),--roster "$(ROSTER)") \
+		$(if $(TIMEOUT),--timeout "$(TIMEOUT)") $(if $(filter no,$(SANDBOX)),--no-sandbox)
+
+mark: .venv/.extra-grading
+	$(GRADING) mark $(if $(PORT),--port "$(PORT)")
+
+adjust: .venv/.extra-grading
+	$(GRADING) adjust -- "$(LAB)" "$(STUDENT)" "$(POINTS)"
 
 bench: .venv/.extra-bench
 	$(BIN)/python -m benchmarks $(JOBS)
@@ -56,7 +65,8 @@ clean:
 	rm -rf _build
 
 .venv/.book: requirements.txt pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(BIN)/python -c '$(RECENT)' 2>/dev/null || \
+		{ $(PYTHON) -c '$(RECENT)' && $(PYTHON) -m venv --clear .venv; }
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
 	touch $@
 

@@ -1,4 +1,4 @@
-"""What an instructor publishes: slides, the PDF, and a selection of chapters."""
+"""What an instructor publishes: the PDF, and a selection of chapters."""
 
 import os
 import re
@@ -6,45 +6,20 @@ import subprocess
 import sys
 
 import pytest
-from checks import assert_formulas_and_sliders_work
-from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from tools.execution import ROOT, read
+from tools.labs import SOURCE, read_labs
 from tools.pdf import SITE, write_pdf
 
 CHAPTERS = sorted(ROOT.glob("chapters/*.ipynb"))
 
-FITS = """() => {
-  const box = document.querySelector(".current .content").getBoundingClientRect();
-  const stage = document.querySelector(".current .stage").getBoundingClientRect();
-  return box.top >= stage.top - 1 && box.bottom <= stage.bottom + 1 && box.right <= innerWidth;
-}"""
-
 
 def lab_secrets():
-    """The model answers, and the marker that every solution cell carries."""
-    answers = [read(path).cells[-1].source[-60:-12] for path in ROOT.glob("labs/source/*/*.ipynb")]
-    return [*answers, "BEGIN SOLUTION", "HIDDEN TESTS"]
-
-
-@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda p: p.stem)
-def test_slides(visit, chapter):
-    page = visit(SITE / "slides" / f"{chapter.stem}.html")
-    assert_formulas_and_sliders_work(page)
-    captions = sum(
-        bool(re.match(r"\*\*(Figure|Explorer|Playground) ", c.source)) for c in read(chapter).cells
-    )
-    assert (
-        page.locator(".content :is(img, bayeslr-playground)").count()
-        == page.locator(".finding").count()
-        == captions
-    )
-    total = page.locator("section").count()
-    for number in range(1, total + 1):
-        expect(page.locator("#count")).to_have_text(f"{number} / {total}")
-        assert page.evaluate(FITS), number
-        page.keyboard.press("ArrowRight")
+    """The end of each rubric, and the hint for each known mistake."""
+    labs = read_labs().values() if SOURCE.exists() else []
+    rubrics = [part.rubric[-60:-12] for lab in labs for part in lab.parts if part.rubric]
+    return rubrics + [hint for lab in labs for key in lab.keys for hint in key.mistakes]
 
 
 def test_no_lab_solution_reaches_the_site():
@@ -55,10 +30,16 @@ def test_no_lab_solution_reaches_the_site():
             assert not [secret for secret in secrets if secret in text], path
 
 
-def test_pdf(browser, tmp_path):
-    write_pdf(browser, tmp_path / "book.pdf")
-    pdf = PdfReader(tmp_path / "book.pdf")
-    text = " ".join(" ".join(page.extract_text() for page in pdf.pages).split())
+@pytest.fixture(scope="module")
+def printed(browser, tmp_path_factory):
+    write_pdf(browser, path := tmp_path_factory.mktemp("pdf") / "book.pdf")
+    pdf = PdfReader(path)
+    return pdf, [" ".join(page.extract_text().split()) for page in pdf.pages], path
+
+
+def test_the_pdf_is_the_whole_book_and_no_more(printed):
+    pdf, sheets, path = printed
+    text = " ".join(sheets)
     sources = "\n".join(cell.source for path in CHAPTERS for cell in read(path).cells)
     captions = re.findall(r"\*\*((?:Figure|Explorer|Playground) \w+\.)", sources)
     assert all(caption in text for caption in captions)
@@ -69,7 +50,40 @@ def test_pdf(browser, tmp_path):
     assert text.count("Solution.") == sources.count("<summary>Solution")
     assert not re.search(r"\\(frac|tag|mathbf|alpha)", text)
     assert not [secret for secret in lab_secrets() if secret in text]
-    assert b"file://" not in (tmp_path / "book.pdf").read_bytes()
+    assert b"file://" not in path.read_bytes()
+    assert "Lecture plans" not in text and "Which call?" not in text
+
+
+def test_the_pdfs_page_numbers_lead_to_the_right_pages(printed):
+    _, sheets, _ = printed
+    for chapter in CHAPTERS:
+        title = read(chapter).cells[0].source.splitlines()[0][2:]
+        number = int(re.search(rf"{re.escape(title)} ?(\d+)", sheets[1])[1])
+        counts = [sheets[number + i].count(title) for i in (-2, -1, 0)]
+        assert counts == [0, 2, 1], title  # as a heading, and as the running heading
+    index = " ".join(sheet for sheet in sheets if "Index to PRML" in sheet)
+    listed = re.findall(r"(3\.\d+) ?p\. (\d+)", index.partition("Figures")[0])
+    assert len(listed) > 52
+    for tag, number in listed:  # typeset digits come out spaced
+        assert f"({tag})" in sheets[int(number) - 1].replace(" ", ""), tag
+
+
+def test_in_the_pdf_a_caption_has_its_picture_and_a_bookmark_its_symbol(printed):
+    pdf, sheets, _ = printed
+    for page, text in zip(pdf.pages, sheets, strict=True):
+        captions = re.findall(r"(?:Figure|Explorer) \d+[a-z]\. [A-Z]", text)
+        assert len(page.images.keys()) >= len(captions), captions
+    assert "Maximising over \N{GREEK SMALL LETTER ALPHA}" in str(pdf.outline)
+
+
+def test_a_bad_selection_gets_one_line_and_the_old_site_stays():
+    for chapters in "1-4", "3 99":
+        done = subprocess.run(
+            ["make", "-s", "book", f"CHAPTERS={chapters}"], cwd=ROOT, capture_output=True, text=True
+        )
+        said = [line for line in done.stderr.splitlines() if not line.startswith("make")]
+        assert done.returncode and len(said) == 1 and "there is no chapter" in said[0]
+        assert (SITE / "chapters/07_evidence.html").exists()
 
 
 def test_a_selection_builds_cleanly_with_binder_links(tmp_path):
@@ -88,3 +102,11 @@ def test_a_selection_builds_cleanly_with_binder_links(tmp_path):
     sheet = (site / "chapters/formulas.html").read_text()
     assert "3.86</p>" in sheet and "equation-3-86" not in sheet
     assert "01_likelihood" not in (site / "chapters/03_posterior.html").read_text()
+    assert "only chapters 3 and 4" in page
+    for name in "index", "glossary", "notation", "prml_index":
+        text = (site / f"chapters/{name}.html").read_text()
+        rows = re.findall(r"<tr.*?</tr>", text, re.S)
+        assert not [row for row in rows if re.search(r"not in this|chapter [5-9]", row)], name
+    assert "conjugate prior" in (site / "chapters/glossary.html").read_text()
+    assert "Chapter 7 (not in this selection)" in (site / "chapters/index.html").read_text()
+    assert "07_evidence" not in (site / "docs/instructors.html").read_text()
