@@ -16,7 +16,7 @@ const play = (state, x) => state.picks.length < ROUNDS && state.picks.push((stat
 
 export const scene = {
   panels: ["yours", "rival"],
-  hint: "Click on the left to measure there, or move the knob and press Enter.",
+  hint: "Click in your panel to measure there, or move the knob and press Enter.",
   start: (state) => Object.assign(state, { game: 0, picks: [], at: sum(state.xRange) / 2, watch: false }),
   controls: () => [
     { label: "New curve", run: (state) => Object.assign(state, { game: state.game + 1, picks: [] }) },
