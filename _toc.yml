@@ -35,8 +35,9 @@ parts:
       - file: chapters/prml_index
       - file: chapters/glossary
       - file: chapters/bibliography
-  - caption: Teaching
+  - caption: In a course
     chapters:
+      - file: docs/students
       - file: docs/instructors
   - caption: The library
     chapters:

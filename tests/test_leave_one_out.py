@@ -6,7 +6,14 @@ import reference
 from numpy.testing import assert_allclose
 from reference import DenseIntegral, problem
 
-from bayeslr import GaussianBasis, Observations, datasets, fit_ard, integrate_evidence, maximize_evidence
+from bayeslr import (
+    GaussianBasis,
+    Observations,
+    datasets,
+    fit_ard,
+    integrate_evidence,
+    maximize_evidence,
+)
 from bayeslr.estimator import BayesianRegressor
 
 
@@ -112,5 +119,8 @@ def test_bumps_whose_singular_values_fade_into_rounding_error(width):
     x, t = datasets.sinusoid(40, rng=0)
     Phi = GaussianBasis(np.linspace(-0.2, 1.2, 60), width)(x)
     fit = maximize_evidence(Observations(Phi, t))
-    found, expected = fit.leave_one_out(Phi, t), refitted(Phi, t, np.full(61, 1 / fit.alpha), fit.beta)
+    found, expected = (
+        fit.leave_one_out(Phi, t),
+        refitted(Phi, t, np.full(61, 1 / fit.alpha), fit.beta),
+    )
     assert_allclose(np.transpose([found.mean, found.std**2]), list(expected), atol=1e-7)

@@ -3,7 +3,6 @@
 Usage: python -m tools.refresh [NOTEBOOK ...]
 """
 
-import base64
 import sys
 from pathlib import Path
 
@@ -17,9 +16,6 @@ def refresh(path: Path) -> None:
     for cell in code_cells(notebook):
         for output in cell.outputs:
             if "data" in output:
-                if "export" in cell.metadata and "image/png" in output.data:
-                    picture = base64.b64decode(output.data["image/png"])
-                    (ROOT / cell.metadata["export"]).write_bytes(picture)
                 output.data, output.metadata = {"text/plain": output.data["text/plain"]}, {}
     notebook.metadata.pop("widgets", None)
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
