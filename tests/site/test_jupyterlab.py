@@ -1,4 +1,4 @@
-"""Run a chapter in a real JupyterLab on the loopback interface, and move its slider and its playground."""
+"""Run a chapter in a real JupyterLab on the loopback interface, and play with its figures."""
 
 import json
 import os
@@ -63,11 +63,12 @@ def test_live_explorer_and_playground(browser, lab):
 
     playground = page.locator("bayeslr-playground")
     expect(playground.locator(".readout")).to_contain_text("degree 4", timeout=60_000)
-    cells, picture = page.locator(".jp-Cell").count(), playground.locator("figure > svg").first
+    count = "jupyterapp.shell.currentWidget.model.cells.length"
+    cells, picture = page.evaluate(count), playground.locator("figure > svg").first
     picture.click(position={"x": 80, "y": 25})
     expect(playground.locator("circle.point")).to_have_count(11)
     for key in "ArrowDown", "Delete", "Delete", "d", "d":  # none of these may reach the notebook
         picture.press(key)
     expect(playground.locator("circle.point")).to_have_count(9)
-    assert page.locator(".jp-Cell").count() == cells
+    assert page.evaluate(count) == cells
     page.close()

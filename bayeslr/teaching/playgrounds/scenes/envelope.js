@@ -66,6 +66,6 @@ export const scene = {
     data.line(m.xs, m.curves[0], "model");
     data.line(m.xs, m.curves[1], "accent dashed");
     const pulled = state.pull.some(Boolean);
-    return [["hidden terms add up to", fixed(bars[2], 3)], pulled ? "The gradient of E is not zero here." : "At the minimiser they cancel, whatever α is."];
+    return [["hidden terms add up to", fixed(bars[2], 3)], pulled ? "The gradient of E is not zero here." : "w is at the minimiser."];
   },
 };
