@@ -5,6 +5,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterable
+from functools import cache
 from html import escape
 from pathlib import Path
 
@@ -27,13 +28,11 @@ class Excerpts:
         self._cells = (notebook := executed(chapter)).cells
         self._code = code_cells(notebook)
         self._formulas = _formulas(notebook)
-        self._book = [f for path in chapter.parent.glob("*.ipynb") for f in _formulas(read(path))]
+        self._book = _formulas_in(chapter.parent)
 
     def equation(self, tag: str) -> str:
-        own, anywhere = (
-            [f for f in among if rf"\tag{{{tag}}}" in f] for among in (self._formulas, self._book)
-        )
-        return _displayed(_only("formula has that tag", (own or anywhere)[:1]))
+        tagged = [tex for tex in self._formulas + self._book if rf"\tag{{{tag}}}" in tex]
+        return _displayed(_only("formula has that tag", tagged[:1]))  # the chapter's own first
 
     def formula(self, text: str) -> str:
         return _displayed(_only("formula of this chapter has that", _having(text, self._formulas)))
@@ -89,6 +88,11 @@ def _formulas(notebook: NotebookNode) -> list[str]:
     prose = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     unquoted = (re.sub(r"^> ?", "", text, flags=re.M) for text in prose)
     return [tex for text in unquoted for tex in re.findall(r"\$\$(.*?)\$\$", text, flags=re.S)]
+
+
+@cache
+def _formulas_in(folder: Path) -> list[str]:
+    return [tex for path in folder.glob("*.ipynb") for tex in _formulas(read(path))]
 
 
 def _having(text: str, among: Iterable[str]) -> list[str]:
