@@ -3,7 +3,7 @@
 import difflib
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache
 
@@ -81,13 +81,12 @@ def _lab_of(cells: list[Cell], labs: dict[str, Lab]) -> str:
     lines = {line for cell in cells for line in _lines(cell.text)}
     defined = set(re.findall(r"def (\w+)\(", "\n".join(lines)))
 
-    def marks(lab: Lab) -> set[str]:
-        return (lines & _given(lab)) | (defined & {key.name for key in lab.keys})
-
-    own = {
-        name: len(marks(lab).difference(*(marks(o) for o in labs.values() if o is not lab)))
+    marks = {
+        name: (lines & _given(lab)) | (defined & {key.name for key in lab.keys})
         for name, lab in labs.items()
     }
+    sharing = Counter(mark for found in marks.values() for mark in found)
+    own = {name: sum(sharing[mark] == 1 for mark in found) for name, found in marks.items()}
     best = max(own, key=own.__getitem__)
     if not own[best] or list(own.values()).count(own[best]) > 1:
         raise ValueError("it does not look like any one of the labs")
