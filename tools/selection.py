@@ -42,9 +42,11 @@ def pages() -> list[str]:
 
 def notice() -> str:
     """What a selection says about itself; nothing, for the whole book."""
-    *others, last = [str(number) for number in sorted(_chosen())] or [""]
+    if not _chosen():
+        return ""
+    *others, last = map(str, sorted(_chosen()))
     listed = f"chapters {', '.join(others)} and {last}" if others else f"chapter {last}"
-    return last and f"This is a selection from the book, with only {listed}."
+    return f"This is a selection from the book, with only {listed}."
 
 
 @cache

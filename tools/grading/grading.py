@@ -48,9 +48,8 @@ def grade(
                 "setting": hashlib.sha256(repr([files, lab.digest, seconds]).encode()).hexdigest(),
             }
             earlier = record.get("version", {})
-            if len(version["attempt"]) == len(earlier.get("attempt", "")) and version[
-                "attempt"
-            ] < earlier.get("attempt", ""):
+            attempt, marked = version["attempt"], earlier.get("attempt", "")
+            if len(attempt) == len(marked) and attempt < marked:
                 print(f"{lab.name}, {entry.lms_user_id}: kept a later attempt")
             elif earlier and not record.get("blank") and is_blank(works[0], lab):
                 troubles.append(
