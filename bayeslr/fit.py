@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._numerics.checks import Array, data_rows, require_finite
+from ._numerics.checks import Array, data_rows, finite_array
 from ._numerics.left_out import LeftOut
 from ._numerics.mixture import Mixture
 from ._numerics.regression import FreeIntercept, Regression
@@ -84,7 +84,7 @@ class Fit(ABC):
 
         The prior stays as the whole data set made it. That includes any standardising, the
         precisions of a plug-in fit, and the columns that ARD kept. An integrated fit also forgets
-        what the row said about the noise and, below 300 rows, about alpha / beta.
+        what the row said about the noise and about alpha / beta.
 
         Examples
         --------
@@ -93,19 +93,16 @@ class Fit(ABC):
         >>> maximize_evidence(Observations(Phi, t)).leave_one_out(Phi, t).mean.round(2)
         array([0.94, 3.08, 4.97, 7.1 , 8.84])
         """
-        design = self.data.columns.read(Phi).held()
+        design = self.data.columns.read(Phi)
         _, y, repeats = data_rows(design.array, t, weights, least_columns=0)
-        require_finite("t", y)
-        y, repeats = y.astype(float), np.ones(len(y)) if repeats is None else repeats
-        if not (
-            math.isclose(repeats.sum(), self.data.count, rel_tol=1e-9)
-            and design.matches(y, repeats, self.data.factor)
-        ):
+        y, repeats = finite_array("t", y), np.ones(len(y)) if repeats is None else repeats
+        agree, verbatim = design.compare(y, repeats, self.data.factor)
+        if not (agree and math.isclose(repeats.sum(), self.data.count, rel_tol=1e-9)):
             raise ValueError("leave_one_out needs the rows, targets and weights that were fitted")
         if np.count_nonzero(repeats) < 2:
             raise ValueError("leave_one_out needs two rows at least")
-        left_out = LeftOut(self.mixture, design, y, repeats)
-        mean, model_std, noise_std = left_out.moments()
+        found = LeftOut(self.mixture, design, y, repeats, verbatim)
+        mean, model_std = found.mean, np.sqrt(found.model)
         if self.mixture.dof == math.inf:
             return Prediction(mean, model_std, self.mixture.noise_std)
-        return MixturePrediction(mean, model_std, noise_std, left_out.predict)
+        return MixturePrediction(mean, model_std, np.sqrt(found.noise), partial(iter, found.parts))

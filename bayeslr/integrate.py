@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from ._numerics.checks import Array
-from ._numerics.mixture import Mixture, quadrature, vanishing_ratio
+from ._numerics.mixture import Mixture, vanishing_ratio
+from ._numerics.quadrature import quadrature
 from ._numerics.regression import FreeIntercept, Regression
 from .fit import Fit, prepare
 from .marginals import NoiseLevel, StudentMixture
@@ -106,7 +108,7 @@ def integrate_evidence(
     left = prepare(data, free_intercept, standardise)
     spectrum, N = left.spectrum, left.count
     s2, z2, residual = spectrum.s**2, spectrum.z**2, spectrum.residual
-    ratio, probability, dof = np.array([math.inf]), np.ones(1), N
+    ratio, probability, dof, log_posterior = np.array([math.inf]), np.ones(1), N, None
 
     if residual == 0 and not z2.any():  # the targets are constant
         log_evidence = math.inf
@@ -119,12 +121,13 @@ def integrate_evidence(
         # a tiny residual puts the peak further down, at a ratio known in advance.
         faint = residual / (z2 / s2).sum() if residual and z2.any() else math.inf
         low, high = math.log(min(s2[-1], faint) / N) - 27, math.log(s2.sum()) + 27
-        log_ratio, log_mass = quadrature(lambda x: _log_posterior(left, x), low, high)
+        log_posterior = partial(_log_posterior, left)
+        log_ratio, log_mass = quadrature(log_posterior, low, high)
         mass = np.exp(log_mass - log_mass.max())
         ratio, probability = np.exp(log_ratio), mass / mass.sum()
         log_evidence = log_mass.max() + math.log(mass.sum())
 
-    mixture = Mixture(left, ratio, probability, spectrum.misfit(ratio) / dof, dof)
+    mixture = Mixture(left, ratio, probability, spectrum.misfit(ratio) / dof, dof, log_posterior)
     return IntegratedFit(float(log_evidence + left.intercept.log_evidence), data, mixture)
 
 

@@ -83,7 +83,9 @@ class Observations:
     @property
     def census(self) -> Census:
         # For the library's own modules, as is `columns`. A short factor is the rows themselves.
-        return self._census or Census.of(self._factor[:, :-1], self._factor[:, -1], None, False)
+        if self._census is None:
+            self._census = Census.of(self._factor[:, :-1], self._factor[:, -1], None, False)
+        return self._census
 
     @property
     def count(self) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from ._numerics.blocks import Rows
 from ._numerics.checks import Array, frozen, per_row, require_finite, tail
 from ._numerics.students import Students, student_logpdf
 
@@ -76,7 +77,7 @@ class MixturePrediction(Prediction):
     those of Gaussian components with the same 95% intervals.
     """
 
-    components: Callable[[], Iterator[tuple[slice, Students]]]  # made a block at a time, on demand
+    components: Callable[[], Iterator[tuple[Rows, Students]]]  # a block at a time, on demand
 
     def interval(self, level: float = 0.95) -> tuple[Array, Array]:
         """The central interval (low, high) that holds a new target with probability `level`."""

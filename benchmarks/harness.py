@@ -7,13 +7,19 @@ from typing import Any
 import numpy as np
 
 
-def timed(job: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    """The best time in seconds over half a second of runs (three at least, unless slow)."""
+def timed(
+    job: Callable[..., Any], *arguments: Any, fresh: Callable[[], Any] | None = None
+) -> tuple[float, Any]:
+    """The best time in seconds over half a second of runs (three at least, unless slow).
+
+    If given, `fresh` makes a first argument for each run, off the clock.
+    """
     time.sleep(0.25)  # let the previous library's BLAS threads stop spinning
     times: list[float] = []
     while sum(times) < 0.5 or (len(times) < 3 and sum(times) < 3):
+        first = [fresh()] if fresh else []
         start = time.perf_counter()
-        result = job(*arguments)
+        result = job(*first, *arguments)
         times.append(time.perf_counter() - start)
     return min(times), result
 

@@ -2,6 +2,7 @@
 
 import time
 import tracemalloc
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,10 @@ def against_nuts() -> None:
         row(f"{N:,} x {M}", ms(seconds), times(theirs / seconds), f"{gaps[0]:.2f}; {gaps[1]:.2f}")
 
 
+def _fitted(X: Any, t: Any) -> BayesianRegressor:
+    return BayesianRegressor().fit(X, t)
+
+
 def leave_one_out() -> None:
     header(
         "N x M", "leave-one-out, ms", "`RidgeCV`", "with the fit, ms", "`RidgeCV`", "49 penalties"
@@ -69,8 +74,9 @@ def leave_one_out() -> None:
         (100, 3000),
     ):
         data = problem(N, M)
-        alone, found = timed(BayesianRegressor().fit(*data).leave_one_out, *data)
-        both, _ = timed(lambda *d: BayesianRegressor().fit(*d).leave_one_out(*d), *data)
+        # A fit keeps some of what it works out, so each timed call gets a new one.
+        alone, found = timed(BayesianRegressor.leave_one_out, *data, fresh=partial(_fitted, *data))
+        both, _ = timed(lambda *d: _fitted(*d).leave_one_out(*d), *data)
         few, _ = timed(RidgeCV(store_cv_results=True).fit, *data)
         many, peer = timed(RidgeCV(np.logspace(-6, 6, 49), store_cv_results=True).fit, *data)
         require_agreement(

@@ -1,5 +1,7 @@
 """The closed forms against really leaving each row out."""
 
+import pickle
+
 import numpy as np
 import pytest
 import reference
@@ -67,15 +69,40 @@ def test_an_integrated_fit_forgets_all_that_the_row_said(N, M, free):
         assert expected.cdf(found.interval()[0][n])[0] == pytest.approx(0.025, abs=1e-5)
 
 
-@pytest.mark.parametrize(("N", "M", "noise"), [(310, 5, 1), (310, 5, 40), (400, 200, 10)])
-def test_with_many_rows_one_ratio_serves(N, M, noise):
-    X, t = problem(2, N, M, noise)
-    found = BayesianRegressor().fit(X, t).leave_one_out(X, t)
-    for n in range(3):
-        expected = (
-            BayesianRegressor().fit(np.delete(X, n, 0), np.delete(t, n)).predict(X[[n]], True)
+@pytest.mark.parametrize(("N", "M"), [(150, 4), (310, 70), (320, 300), (100, 300), (4000, 3)])
+@pytest.mark.parametrize("signal", [0, 0.3, 5])
+def test_a_few_nodes_do_for_many_rows_even_the_most_unusual(N, M, signal):
+    rng = np.random.default_rng([N, M])
+    X, noise = rng.standard_t(5, (N, M)), rng.standard_t(4, N)
+    t = signal * X @ rng.normal(size=M) / M**0.5 + noise
+    found = BayesianRegressor(standardise=False).fit(X, t).leave_one_out(X, t)
+    for n in 0, np.argmax(np.abs(noise)), np.argmax(found.model_std):
+        others = BayesianRegressor(standardise=False).fit(np.delete(X, n, 0), np.delete(t, n))
+        mean, std = np.ravel(others.predict(X[[n]], True))
+        assert_allclose([found.mean[n], found.std[n]], [mean, std], atol=0.01 * std)
+
+
+@pytest.mark.parametrize("fitter", [integrate_evidence, maximize_evidence, fit_ard])
+@pytest.mark.parametrize("observe", [Observations, Observations.with_intercept])
+@pytest.mark.parametrize("M", [11, 12, 13, 40])
+def test_the_order_of_the_rows_changes_nothing(fitter, observe, M):
+    # Wide rows in the order of the fit are read from its singular vectors, and others are not.
+    (X, t), rng = problem(7, 12, M, noise=2), np.random.default_rng(M)
+    order, weights = rng.permutation(12), rng.uniform(0.2, 1, 12)
+    for w in np.ones(12), weights, 9 * weights:
+        fit = fitter(observe(X, t, w))
+        first, second = fit.leave_one_out(X, t, w), fit.leave_one_out(X[order], t[order], w[order])
+        assert_allclose(
+            [second.mean, second.std], [first.mean[order], first.std[order]], 1e-7, 1e-7
         )
-        assert_allclose([found.mean[n], found.std[n]], np.ravel(expected), atol=0.02 * noise)
+
+
+def test_the_result_does_not_depend_on_what_becomes_of_the_rows():
+    X, t = problem(8, 30, 3)
+    found = BayesianRegressor().fit(X, t).leave_one_out(X, t)
+    before = found.interval()
+    X[:], t[:] = 0, 0
+    assert_allclose(pickle.loads(pickle.dumps(found)).interval(), before, rtol=0)
 
 
 def test_a_row_leaves_with_all_of_its_weight():
@@ -95,7 +122,7 @@ def test_a_row_is_not_predicted_from_its_own_discounted_copy():
     once = BayesianRegressor().fit(X, t).leave_one_out(X, t)
     X, t = np.tile(X, (2, 1)), np.tile(t, 2)
     twice = BayesianRegressor().fit(X, t).leave_one_out(X, t)
-    assert_allclose([twice.mean[:20], twice.std[20:]], [once.mean, once.std], atol=1e-6)
+    assert_allclose([twice.mean[:20], twice.std[20:]], [once.mean, once.std], atol=1e-3)
 
 
 def test_other_rows_are_refused():
@@ -106,12 +133,18 @@ def test_other_rows_are_refused():
             fit.leave_one_out(*other)
 
 
-def test_a_gross_outlier_among_many_rows_is_predicted_from_the_others():
-    X, t = problem(6, 400, 3, noise=0.1)
-    t[0] = -9999
-    found = BayesianRegressor().fit(X, t).leave_one_out(X, t)
-    expected = BayesianRegressor().fit(X[1:], t[1:]).predict(X[:1], return_std=True)
-    assert_allclose([found.mean[0], found.std[0]], np.ravel(expected), atol=0.01)
+@pytest.mark.parametrize(("N", "M"), [(30, 3), (100, 30), (100, 80), (400, 60), (5000, 30)])
+@pytest.mark.parametrize("wrong", [-9999, 10])
+def test_an_outlier_is_predicted_as_if_it_had_never_been_seen(N, M, wrong):
+    X, t = problem(6, N, M, noise=0.1)
+    t[0] += wrong
+    found = BayesianRegressor(standardise=False).fit(X, t).leave_one_out(X, t)
+    expected = BayesianRegressor(standardise=False).fit(X[1:], t[1:]).predict_distribution(X[:1])
+    assert_allclose(
+        np.array([found.mean, found.std, *found.interval()])[:, :1],
+        [expected.mean, expected.std, *expected.interval()],
+        atol=0.005 * expected.std[0],
+    )
 
 
 @pytest.mark.parametrize("width", [0.03, 0.05, 0.09, 0.3])

@@ -15,7 +15,7 @@ from .spectrum import Spectrum
 
 
 class Resolved(NamedTuple):
-    """The prior's view of phi'w, for each row phi."""
+    """The prior's view of phi'w, for each row phi. A value that all share may stand once."""
 
     offset: Array  # its mean
     free: Array  # its variance from a free intercept

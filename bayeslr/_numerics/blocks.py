@@ -6,10 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .checks import Array
 
 Result = TypeVar("Result")
+Rows = slice | NDArray[np.intp]
 
 
 def row_blocks(n_rows: int, width: int, least: int = 1) -> list[slice]:

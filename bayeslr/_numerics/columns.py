@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .blocks import dense, row_blocks
+from .blocks import Rows, dense, row_blocks
 from .checks import Array, real_matrix, require_finite
 from .products import column_norms, length, matmul, row_products
 
@@ -25,6 +25,11 @@ def names_of(table: Any) -> tuple[str, ...] | None:
 def _numbered(names: tuple[str, ...]) -> bool:
     """Whether these are only the numbers that pandas gives to columns without names."""
     return all(name == str(i) for i, name in enumerate(names))
+
+
+def _arbitrary(size: int) -> Array:
+    """A direction that has nothing to do with anyone's data."""
+    return np.cos(np.arange(size, dtype=np.float32)).astype(float)
 
 
 @dataclass(frozen=True)
@@ -112,7 +117,7 @@ class Design:
     def __len__(self) -> int:
         return self.array.shape[0]
 
-    def __getitem__(self, rows: slice) -> Array:
+    def __getitem__(self, rows: Rows) -> Array:
         given = self.given(rows)
         if not self.ones:
             return given
@@ -120,7 +125,7 @@ class Design:
         block[:, 0], block[:, 1:] = 1, given
         return block
 
-    def given(self, rows: slice) -> Array:
+    def given(self, rows: Rows) -> Array:
         """Return a block without any column of ones that the user left out."""
         block = dense(self.array, rows)
         return block if self.order is None else block[:, self.order]
@@ -132,16 +137,19 @@ class Design:
             product[rows] = matmul(self.given(rows), w[self.ones :])
         return product + w[0] if self.ones else product
 
-    def matches(self, t: Array, weights: Array, factor: Array) -> bool:
-        """Whether `factor` could be that of these rows, judged along one arbitrary direction."""
+    def compare(self, t: Array, weights: Array, factor: Array) -> tuple[bool, bool]:
+        """Whether `factor` could be that of these rows, and whether it is the rows themselves.
+
+        Both are judged along one arbitrary direction.
+        """
         sizes = column_norms(factor[:, :-1])
-        probe = np.cos(np.arange(len(sizes))) / np.where(sizes > 0, sizes, 1)
+        probe = _arbitrary(len(sizes)) / np.where(sizes > 0, sizes, 1)
         ours = np.sqrt(weights) * np.array([self.times(probe), t])
         theirs = np.array([matmul(factor[:, :-1], probe), factor[:, -1]])
         found, expected = row_products(ours), row_products(theirs)
-        return bool(
-            np.all(np.abs(found - expected) <= 1e-6 * np.sqrt(np.outer(*2 * [expected.diagonal()])))
-        )
+        lengths = np.sqrt(expected.diagonal())[:, None]
+        same = ours.shape == theirs.shape and (abs(ours - theirs) <= 1e-12 * lengths).all()
+        return bool((abs(found - expected) <= 1e-6 * lengths * lengths.T).all()), bool(same)
 
     def held(self) -> "Design":
         """Return rows to read again later: a copy, unless that would take over 20 MB."""
@@ -150,7 +158,7 @@ class Design:
         return Borrowed(self.array, self.ones, self.order, self._digest())
 
     def _digest(self) -> float:
-        return length(self.times(np.cos(np.arange(self.array.shape[1] + self.ones))))
+        return length(self.times(_arbitrary(self.array.shape[1] + self.ones)))
 
     def require_unchanged(self) -> None:
         """A copy cannot have changed."""

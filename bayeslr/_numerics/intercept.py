@@ -1,7 +1,7 @@
 """Everything particular to an intercept: reading data beside it, and integrating it out."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas
 
-from .blocks import dense
+from .blocks import Rows, dense
 from .checks import Array
 from .columns import Design
 from .form import Form
@@ -59,6 +59,7 @@ class Intercept:
 
     free: bool
     head: Array  # the row [1, mean of phi, mean of t] times sqrt(N)
+    mirror: Array | None = None  # the unit normal of the reflection that took it out
 
     @property
     def removed(self) -> Array:
@@ -70,19 +71,31 @@ class Intercept:
         """What the integral over the intercept, under a density of 1, adds to the log evidence."""
         return -math.log(abs(self.head[0])) if self.free else 0.0
 
-    def centre(self, Phi: Design, rows: slice) -> tuple[Array, Array, Array]:
-        """Return the intercept's share of each row's mean and variance at beta = 1, and the rest."""
+    def share(self, Phi: Design, rows: Rows) -> tuple[Array, Array]:
+        """Return the intercept's share of each row's mean, and of its variance at beta = 1."""
         if not self.free:
-            return (zeros := np.zeros(rows.stop - rows.start)), zeros, Phi[rows]
-        given, means = Phi.given(rows), self.head / self.head[0]
-        if Phi.ones:
-            first, centred = np.ones(len(given)), given - means[1:-1]
-        else:
-            first, centred = given[:, 0], given[:, 1:] - given[:, :1] * means[1:-1]
-        return first * means[-1], (first / self.head[0]) ** 2, centred
+            return np.zeros(1), np.zeros(1)
+        first = (np.ones(1) if Phi.ones else Phi.given(rows)[:, 0]) / self.head[0]
+        return first * self.head[-1], first**2
+
+    def centre(self, Phi: Design, rows: Rows) -> Array:
+        """Return the other columns of these rows, less their means."""
+        if not self.free:
+            return Phi[rows]
+        given, means = Phi.given(rows), self.head[1:-1] / self.head[0]
+        if Phi.ones:  # numpy is slow along very short rows
+            return np.subtract(given, means, order="F" if len(means) < 12 else "K")
+        return given[:, 1:] - given[:, :1] * means
+
+    def reflect_back(self, rest: Array) -> Array:
+        """Turn the rows that `separate` left into the factor's own rows, centred."""
+        if self.mirror is None:
+            return rest
+        rows = np.vstack([np.zeros(rest.shape[1]), rest])
+        return rows - 2 * np.outer(self.mirror, matmul(rows.T, self.mirror))
 
     def scaled(self, factor: float) -> "Intercept":
-        return Intercept(self.free, factor * self.head)
+        return replace(self, head=factor * self.head)
 
     def restore(self, others: Form, beta: float) -> Form:
         """Return the posterior over all the weights, given that over the penalised ones."""
@@ -112,14 +125,14 @@ def separate(
             "you rescaled the rows, pass free_intercept='rescaled'"
         )
     head, rest = factor[0], np.array(factor[1:, 1:], order="F")
+    normal = factor[:, 0].copy()
+    normal[0] += math.copysign(size, normal[0])
     if factor[1:, 0].any():
-        normal = factor[:, 0].copy()
-        normal[0] += math.copysign(size, normal[0])
         along = matmul(factor.T, normal) / (size * abs(normal[0]))
         head = factor[0] - normal[0] * along
         rest = blas.dger(-1.0, normal[1:], along[1:], a=rest, overwrite_a=True)
     rest[:, column_norms(rest) <= rounding * np.abs(head[1:])] = 0  # constant columns
-    return Intercept(True, head), rest
+    return Intercept(True, head, normal / length(normal)), rest
 
 
 class WithIntercept(Form):

@@ -6,104 +6,193 @@ the least-squares value plus what the prior adds, so that nothing cancels when h
 
 import math
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from .axes import Resolved
+from .blocks import Rows, row_blocks
 from .checks import Array
 from .columns import Design
 from .gram import is_safe
 from .mixture import Mixture
-from .products import matmul
+from .products import column_norms, matmul
+from .quadrature import gauss_rule, quadrature
 from .students import Students, variance_factor
 
-MANY = 300
-"""From this many rows on, only a gross outlier moves the posterior of the ratio, so one value serves."""
+
+class Without(NamedTuple):
+    """What the others say about each row. Arrays have a column for each ratio."""
+
+    centre: Array
+    spread: Array  # the model's variance, in units of the noise's
+    noise: Array
+    dof: Any
+    slack: Array  # 1 - h
+    leverage: Array  # under least squares, for a weight of 1
 
 
 class LeftOut:
-    def __init__(self, mixture: Mixture, Phi: Design, t: Array, weights: Array) -> None:
+    """The rows' distributions in `parts`, and their means and variances.
+
+    `verbatim` says that the factor of the data is these very rows, in this order.
+    """
+
+    def __init__(
+        self, mixture: Mixture, Phi: Design, t: Array, weights: Array, verbatim: bool
+    ) -> None:
         regression = mixture.regression
-        if regression.count >= MANY and len(mixture.ratio) > 1:
-            worst = np.max(weights * (t - Phi.times(mixture.mean)) ** 2)
-            if worst < regression.spectrum.misfit(mixture.ratio[:1])[0] / 5:
-                mixture = _at_typical_ratio(mixture)
-        self.mixture, self.Phi, self.t = mixture, Phi, t
-        self.counts = weights  # what each row takes from the degrees of freedom
+        self._mixture, self._spectrum, self._Phi, self._t = mixture, regression.spectrum, Phi, t
+        # What each row takes from the degrees of freedom:
+        self._counts = weights if regression.worth == 1 else np.sign(weights)
+        self._weights = regression.worth * weights
+        self._along = regression.own_rows(self._weights) if verbatim else None
         if regression.worth < 1:  # copies were discounted, so they leave together
-            keys = [(row.tobytes(), t[n]) for n in range(len(t)) for row in Phi[n : n + 1] + 0.0]
-            together = Counter[tuple[bytes, float]]()
-            for key, weight in zip(keys, weights, strict=True):
-                together[key] += weight
-            weights = np.array([together[key] for key in keys])
-        if regression.worth != 1:
-            self.counts = np.sign(weights)
-        self.weights = regression.worth * weights
-        self.blocks = mixture.blocks(len(t), 4 * len(mixture.ratio))
+            self._weights = _with_copies(Phi, t, self._weights)
+        self._inside = self._weights > 1e-20 * self._weights.max()  # of the span of the data
 
-    def moments(self) -> tuple[Array, Array, Array]:
-        """Return each row's mean, and its standard deviations from the model and from the noise."""
-        mean, model, noise = np.empty((3, len(self.t), 1))
-        for rows in self.blocks:
-            students, noises = self._predict(rows)
-            mean[rows], factor = students.average(students.centre), variance_factor(students.dof)
-            noise[rows] = factor * students.average(noises)
-            within = factor * students.average(students.scale**2 - noises)
-            model[rows] = within + students.average((students.centre - mean[rows]) ** 2)
-        return mean[:, 0], np.sqrt(np.maximum(model[:, 0], 0)), np.sqrt(noise[:, 0])
+        self.parts: list[tuple[Rows, Students]] = []  # a later part overrules an earlier one
+        self.mean, self.model, self.noise = np.empty((3, len(t)))
+        rest, nodes = np.arange(len(t)), len(mixture.ratio)
+        # With few rows to spare the posterior is too broad for a few nodes.
+        spare = min(len(t), regression.count) >= 2 * len(self._spectrum.s)
+        if mixture.log_posterior and spare and len(t) * nodes > 4000:
+            rest = self._integrate_cheaply()
+        for rows in self._blocks(len(rest), nodes):
+            self._integrate(rest[rows] if len(rest) < len(t) else rows)
 
-    def predict(self) -> Iterator[tuple[slice, Students]]:
-        self.Phi.require_unchanged()
-        for rows in self.blocks:
-            yield rows, self._predict(rows)[0]
+    def _blocks(self, n_rows: int, nodes: int) -> list[slice]:
+        if self._along is None:
+            return self._mixture.blocks(n_rows, max(nodes, 8))
+        return row_blocks(n_rows, nodes, least=64)
 
-    def _predict(self, rows: slice) -> tuple[Students, Array]:
-        mixture, spectrum = self.mixture, self.mixture.regression.spectrum
-        t, weight = self.t[rows], self.weights[rows]
-        parts = mixture.resolve(self.Phi, rows, inside=bool(weight.all()))
+    def _integrate_cheaply(self) -> NDArray[np.intp]:
+        """Use a few nodes, and return the rows that need more: outliers in t or in phi."""
+        mixture, spectrum = self._mixture, self._spectrum
+        swayed = np.empty(len(self._t), dtype=bool)
+        ratio, before = gauss_rule(mixture.ratio, mixture.probability, self._nodes_needed())
+        noise = spectrum.misfit(ratio) / mixture.dof
+        for rows in self._blocks(len(self._t), len(ratio)):
+            found, log = self._weigh(rows, ratio, np.log(before), noise)
+            after = self._record(rows, found, log)
+            if len(ratio) > 1:  # the chi-squared distance that the row moves the nodes' weights
+                sway = matmul(after**2, 1 / before) - 1
+            else:  # the row's share of the misfit
+                sway = 1 - found.noise[:, 0] / noise
+            # For most rows either is about 1 / N, and the leverage is about (rank + 1) / N.
+            far = found.leverage * self._weights[rows] / (len(spectrum.s) + 1)
+            swayed[rows] = (sway > 100 / len(self._t)) | (far > 20 / len(self._t))
+        return np.flatnonzero(swayed)
+
+    def _nodes_needed(self) -> int:
+        """The more the fit's nodes disagree on the fitted values and the noise, the more it takes.
+
+        The scales are set to keep every row within 0.01 standard deviations of the full sum.
+        """
+        mixture, probability = self._mixture, self._mixture.probability
+        unit = math.sqrt(mixture.dof * probability @ mixture.noise)
+        fitted = self._shrunk(mixture.ratio) * self._spectrum.z[:, None] / unit
+        varying = np.vstack([3 * fitted, np.log(mixture.noise)])
+        doubt = column_norms(varying - matmul(varying, probability)[:, None]) ** 2 @ probability
+        needed = math.ceil(math.log(max(float(doubt) / 2e-6, 2), 4))
+        return min(max(needed, 1500 // len(self._t)), 12)
+
+    def _integrate(self, rows: Rows) -> None:
+        """Average over the fit's nodes, by their probabilities given the others."""
+        mixture = self._mixture
+        log = np.log(mixture.probability)
+        after = self._record(rows, *self._weigh(rows, mixture.ratio, log, mixture.noise))
+        if not mixture.log_posterior:
+            return
+        # Without an outlier, the posterior may lie beyond those nodes or between two of them.
+        strays = (np.maximum(after[:, 0], after[:, -1]) > 1e-7) | (after.max(axis=1) > 0.35)
+        for row in np.arange(len(self._t))[rows][strays, None]:
+            self._integrate_afresh(row, mixture.log_posterior)
+
+    def _integrate_afresh(self, row: Rows, log_posterior: Callable[[Array], Array]) -> None:
+        def weigh(log_ratio: Array) -> tuple[Without, Array]:
+            ratio = np.exp(log_ratio)
+            noise = self._spectrum.misfit(ratio) / self._mixture.dof
+            return self._weigh(row, ratio, log_posterior(log_ratio), noise)
+
+        # The row can hold all but 1e-16 of the misfit, and so raise the ratio by as much.
+        low, high = np.log([1e-26 * self._mixture.ratio[0], 1e12 * np.sum(self._spectrum.s**2)])
+        self._record(row, *weigh(quadrature(lambda x: weigh(x)[1][0], low, high)[0]))
+
+    def _weigh(self, rows: Rows, ratio: Array, log: Array, noise: Array) -> tuple[Without, Array]:
+        """Divide the nodes' probabilities, given as a `log`, by each row's density there."""
+        found = self._without(rows, ratio, noise)
+        if len(ratio) == 1:
+            return found, log[None]
+        log = log + self._mixture.dof / 2 * np.log(noise)
+        return found, log - (np.log(found.slack) + found.dof * np.log(found.noise)) / 2
+
+    def _without(self, rows: Rows, ratio: Array, noise: Array) -> Without:
+        s, z, regression = self._spectrum.s, self._spectrum.z, self._mixture.regression
+        t, weight, parts = self._t[rows, None], self._weights[rows, None], self._resolve(rows)
         # The left singular vectors are parts.along / s; that division moves to the other factor.
-        s, along, squares = spectrum.s[:, None], parts.along, parts.along**2
-        shrunk = np.column_stack([np.ones(len(s)), 1 / (1 + s**2 / mixture.ratio)])
-        leverages, fits = (
-            matmul(squares, shrunk / s**2),
-            matmul(along, shrunk * spectrum.z[:, None] / s),
-        )
-        leverage = parts.free + leverages[:, 0]
-        slack, residual = 1 - weight * leverage, t - parts.offset - fits[:, 0]
-        t, weight, relief = t[:, None], weight[:, None], leverages[:, 1:]
+        along, shrunk = parts.along, self._shrunk(ratio)
+        residual = t - (parts.offset + matmul(along, z / s))[:, None]
+        shortfall = matmul(along, shrunk * (z / s)[:, None])
+        squares = np.square(along, out=along)
+        leverage = (parts.free + matmul(squares, s**-2))[:, None]
+        slack, relief = 1 - weight * leverage, matmul(squares, shrunk / s[:, None] ** 2)
 
         # Where least squares fits a row, both are zero but for rounding error. That error partly
         # cancels the error in the prior's share, so drop it only where that share is tiny, or
         # where discounting has shown that no row is to spare.
-        slack, residual = slack[:, None], residual[:, None]
-        no_spare = mixture.regression.count <= len(s) and s[-1, 0] > 1e-6 * s[0, 0]
-        real = ~((np.abs(slack) < 1e-9) & ~is_safe(relief) | no_spare & (weight > 0))
-        slack = real * slack + weight * relief  # 1 - h, at each ratio
-        error = (real * residual + fits[:, 1:]) / slack
-        unseen = np.where(weight > 0, 0, parts.across[:, None])
-        spread = 1 + (leverage[:, None] - relief + unseen / mixture.ratio) / slack
-        probability, noise = mixture.probability[None], mixture.noise[None]
-        dof: Any = mixture.dof
-        if dof < math.inf and mixture.noise.any():
-            # The row also told us about the noise and the ratio: take both back.
-            before, dof = dof * noise, np.maximum(dof - self.counts[rows, None], 1)
-            after = np.maximum(before - weight * slack * error**2, 1e-15 * before)
-            noise = after / dof
-            if len(mixture.ratio) > 1:
-                log = np.log(probability) + mixture.dof / 2 * np.log(before)
-                log = log - (np.log(slack) + dof * np.log(after)) / 2
-                probability = np.exp(log - log.max(axis=1, keepdims=True))
-                probability /= probability.sum(axis=1, keepdims=True)
-        return Students(probability, t - error, np.sqrt(noise * spread), dof), noise
+        if 0 < regression.count <= len(s) and s[-1] > 1e-6 * s[0]:
+            slack, residual = slack * (weight == 0), residual * (weight == 0)
+        elif slack.min() < 1e-9:
+            real = (np.abs(slack) >= 1e-9) | is_safe(relief)
+            slack, residual = real * slack, real * residual
+        # Rounding can also let a row claim more than the whole least-squares misfit.
+        claim = weight * residual**2 / np.where(slack > 1e-9, slack, np.inf)
+        excess = np.maximum(claim - self._spectrum.residual, 0)
+        slack = slack + weight * relief
+        error = (residual + shortfall) / slack
+        spread = np.maximum((leverage - relief) / slack, 0)
+        if parts.across.any():
+            spread += np.where(self._inside[rows], 0, parts.across)[:, None] / ratio
+
+        dof: Any = self._mixture.dof
+        # The row also told us about the noise. Take that back, unless nothing would be left.
+        if 1 < dof < math.inf and noise.any():
+            before, counts = dof * noise, self._counts[rows, None]
+            dof = np.maximum(dof - (counts if (counts != counts[0]).any() else counts[0, 0]), 1)
+            after = before - weight * slack * error**2 + excess
+            noise = np.maximum(after / dof, 1e-16 * before)
+        return Without(t - error, spread, np.atleast_2d(noise), dof, slack, leverage[:, 0])
+
+    def _shrunk(self, ratio: Array) -> Array:
+        """For each direction and ratio, the share of the least-squares weight that is lost."""
+        return 1 / (1 + self._spectrum.s[:, None] ** 2 / ratio)
+
+    def _resolve(self, rows: Rows) -> Resolved:
+        if self._along is None:
+            return self._mixture.resolve(self._Phi, rows, inside=bool(self._inside[rows].all()))
+        share = self._mixture.regression.intercept.share(self._Phi, rows)
+        return Resolved(*share, np.array(self._along[rows]), np.zeros(1))
+
+    def _record(self, rows: Rows, found: Without, log: Array) -> Array:
+        """Keep these rows' distributions. Return the nodes' probabilities, from their `log`."""
+        probability = np.exp(log - log.max(axis=1, keepdims=True))
+        probability /= probability.sum(axis=1, keepdims=True)
+        model, factor = found.noise * found.spread, variance_factor(found.dof)
+        students = Students(probability, found.centre, np.sqrt(found.noise + model), found.dof)
+        self.parts.append((rows, students))
+        self.mean[rows, None] = mean = students.average(found.centre)
+        self.noise[rows, None] = factor * students.average(found.noise)
+        self.model[rows, None] = students.average(factor * model + (found.centre - mean) ** 2)
+        return probability
 
 
-def _at_typical_ratio(mixture: Mixture) -> Mixture:
-    """The one component whose effective number of parameters is the posterior mean of that."""
-    spectrum, log_ratio = mixture.regression.spectrum, np.log(mixture.ratio)
-    s2 = spectrum.s**2
-    shrunk = (1 / (1 + s2[:, None] / mixture.ratio)).sum(axis=0)
-    ratio = np.exp(np.interp(np.log([shrunk @ mixture.probability]), np.log(shrunk), log_ratio))
-    return Mixture(
-        mixture.regression, ratio, np.ones(1), spectrum.misfit(ratio) / mixture.dof, mixture.dof
-    )
+def _with_copies(Phi: Design, t: Array, weights: Array) -> Array:
+    """Return the weight of each row together with that of its copies."""
+    keys = [(row.tobytes(), t[n]) for n in range(len(t)) for row in Phi[n : n + 1] + 0.0]
+    together = Counter[tuple[bytes, float]]()
+    for key, weight in zip(keys, weights, strict=True):
+        together[key] += weight
+    return np.array([together[key] for key in keys])

@@ -15,33 +15,12 @@ import numpy as np
 import scipy.linalg
 
 from .axes import Axes, Resolved
-from .blocks import row_blocks
+from .blocks import Rows, row_blocks
 from .checks import Array, require_memory
 from .columns import Design
 from .products import matmul, row_squares
 from .regression import Regression
 from .students import Students, variance_factor
-
-
-def quadrature(
-    log_density: Callable[[Array], Array], low: float, high: float
-) -> tuple[Array, Array]:
-    """Return even nodes that cover a smooth density, and its logarithm there times their spacing.
-
-    A plain sum over such nodes converges faster than any power of the spacing, so it is enough
-    to halve that until it is 0.7 of the width of any peak.
-    """
-    nodes = np.arange(low, high, 0.5)
-    while True:
-        log = log_density(nodes)
-        top = log.max()
-        matter = np.flatnonzero(log > top - 25)
-        kept = slice(max(matter[0] - 1, 0), matter[-1] + 2)
-        nodes, log = nodes[kept], log[kept]
-        bend = 2 * log[1:-1] - log[2:] - log[:-2]
-        if not (bend[log[1:-1] > top - 1] > 0.5).any() or len(nodes) > 2000:
-            return nodes, log + math.log(nodes[1] - nodes[0])
-        nodes = np.linspace(nodes[0], nodes[-1], 2 * len(nodes) - 1)
 
 
 def vanishing_ratio(regression: Regression) -> float:
@@ -56,6 +35,7 @@ class Mixture:
     probability: Array
     noise: Array  # the squared scale of the noise at each node
     dof: float
+    log_posterior: Callable[[Array], Array] | None = None  # of ln r, if r was integrated out
 
     @classmethod
     def at(cls, regression: Regression, alpha: float, beta: float, dof: float = math.inf) -> Self:
@@ -126,26 +106,28 @@ class Mixture:
 
     def blocks(self, n_rows: int, components: int) -> list[slice]:
         """Cut rows of Phi so that neither they nor their components take much memory."""
-        rank, width = len(self._centres), max(self.axes.prior.size, components)
+        rank, width = len(self.regression.spectrum.s), max(self.regression.size, components)
         return row_blocks(n_rows, width, least=max(8, rank // 12, min(rank, 2**18 // width)))
 
     @cached_property
     def _directions(self) -> Array:
         """The singular directions as columns, in the user's units and without the intercept."""
-        directions = self.axes.weights(np.eye(len(self._centres))).T
-        return np.asfortranarray(directions[self.regression.intercept.free :])
+        left, spectrum = self.regression, self.regression.spectrum
+        directions = np.zeros((left.size, len(spectrum.s)), order="F")
+        directions[left.columns] = (matmul(spectrum.mix, spectrum.base) / left.units).T
+        return directions
 
-    def resolve(self, Phi: Design, rows: slice, inside: bool = False) -> Resolved:
+    def resolve(self, Phi: Design, rows: Rows, inside: bool = False) -> Resolved:
         """Do as `Axes.of_rows`, but faster for rows that lie `inside` the span of the data."""
         left = self.regression
-        if not inside and len(self._centres) < left.n_features:
+        if not inside and len(left.spectrum.s) < left.n_features:
             return self.axes.of_rows(Phi[rows])
-        offset, free, centred = left.intercept.centre(Phi, rows)
+        centred = left.intercept.centre(Phi, rows)
         if len(Phi) > 2 * left.n_features or left.n_features < centred.shape[1]:
             along = matmul(centred, self._directions)
         else:
             along = left.spectrum.to_axes(centred / left.units)
-        return Resolved(offset, free, along, np.zeros(len(free)))
+        return Resolved(*left.intercept.share(Phi, rows), along, np.zeros(1))
 
     def model_std(self, Phi: Design) -> Array:
         std = np.empty(len(Phi))

@@ -16,7 +16,9 @@ ROUNDING = 64 * np.finfo(float).eps
 def matmul(a: Array, b: Array) -> Array:
     """Return ``a @ b`` for a matrix `a` and a matrix or vector `b`, copying neither."""
     if a.size * b.size < 2**16:  # too small for any BLAS to start threads
-        return a @ b
+        return (b.T @ a.T).T  # laid out by columns, as below
+    if b.shape[1:] == (1,):
+        return matmul(a, b[:, 0])[:, None]
     flip_a, flip_b = not a.flags.f_contiguous, not b.flags.f_contiguous
     a = a.T if flip_a else a
     if b.ndim == 1:

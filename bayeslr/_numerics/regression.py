@@ -51,6 +51,11 @@ class Regression:
     def n_features(self) -> int:
         return len(self.columns)
 
+    @property
+    def size(self) -> int:
+        """How many penalised columns the user has, selected or not."""
+        return len(self.intercept.head) - 2
+
     @cached_property
     def spectrum(self) -> Spectrum:
         if self.known:
@@ -58,6 +63,18 @@ class Regression:
         removed = self.intercept.removed
         removed = np.append(removed[self.columns] / self.units, removed[-1])
         return decompose(self.rows, removed, self.rounding)
+
+    def own_rows(self, weights: Array) -> Array | None:
+        """Return the factor's rows along the directions, without their `weights`.
+
+        They are U diag(s), so this saves a product as large as the fit's own. It is None if
+        the rows have since been mixed, or if one is so light that its row of U is blurred.
+        """
+        U, s = self.spectrum.U, self.spectrum.s
+        mixed = len(U) + self.intercept.free != len(weights) or len(s) == 0
+        if mixed or not is_safe(weights.min(), weights.max()):
+            return None
+        return self.intercept.reflect_back(U * s) / np.sqrt(weights)[:, None]
 
     def select(self, columns: NDArray[np.intp], units: Array) -> Self:
         """Keep some columns, and divide them by `units`. The other weights are then zero."""
@@ -67,9 +84,8 @@ class Regression:
 
     def restore(self, posterior: Form, beta: float) -> Form:
         """Return the belief about the user's weights, given that about this problem's."""
-        size = len(self.intercept.removed) - 1
-        if self.n_features < size or (self.units != 1).any():
-            posterior = Stretched(size, self.columns, self.units, posterior)
+        if self.n_features < self.size or (self.units != 1).any():
+            posterior = Stretched(self.size, self.columns, self.units, posterior)
         return self.intercept.restore(posterior, beta)
 
     @cached_property
@@ -85,7 +101,7 @@ class Regression:
         """
         require_moderate(self.rows)
         free, total = self.intercept.free, self.count + self.intercept.free
-        points, distinct = census.observations(total, self.n_features), census.distinct(total)
+        points, distinct = census.observations(total, self.n_features), census.distinct()
         if census.totals is None or distinct is None or not self.rows[:, -1].any():
             return self._recounted(points)
         if distinct == total and self._has_residual():

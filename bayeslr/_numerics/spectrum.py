@@ -22,6 +22,7 @@ class Spectrum:
     s: Array  # the non-zero singular values, largest first
     z: Array  # U't: the targets along each direction
     residual: float  # squared length of the part of t that no weights can fit
+    U: Array
     mix: Array
     base: Array
 
@@ -58,7 +59,8 @@ class Spectrum:
         if len(self.s) <= most:
             return self
         residual = self.residual + float(self.z[most:] @ self.z[most:])
-        return Spectrum(self.s[:most], self.z[:most], residual, self.mix[:most], self.base)
+        s, z, U = self.s[:most], self.z[:most], self.U[:, :most]
+        return Spectrum(s, z, residual, U, self.mix[:most], self.base)
 
 
 def decompose(F: Array, removed: Array | None = None, rounding: float = ROUNDING) -> Spectrum:
@@ -70,7 +72,8 @@ def decompose(F: Array, removed: Array | None = None, rounding: float = ROUNDING
     M = F.shape[1] - 1
     A, f = np.asfortranarray(F[:M, :M]), F[:, M]
     if not A.any():
-        return Spectrum(np.empty(0), np.empty(0), float(f @ f), np.empty((0, 0)), np.empty((0, M)))
+        none, square = np.empty(0), np.empty((0, 0))
+        return Spectrum(none, none, float(f @ f), square, square, np.empty((0, M)))
     U, s, mix, base = _by_eigenvectors(A) or _by_rotations(A, rounding)
     z = matmul(U.T, f[:M])
     keep, total = s > 1e-50 * s[0], f @ f  # the squares of smaller ones could underflow
@@ -85,8 +88,8 @@ def decompose(F: Array, removed: Array | None = None, rounding: float = ROUNDING
     if residual <= rounding**2 * total:
         residual = 0.0
     if not keep.all():
-        s, z, mix = s[keep], z[keep], mix[keep]
-    return Spectrum(s, z, residual, mix, base)
+        s, z, U, mix = s[keep], z[keep], U[:, keep], mix[keep]
+    return Spectrum(s, z, residual, U, mix, base)
 
 
 Parts = tuple[Array, Array, Array, Array]  # U, s, mix, base

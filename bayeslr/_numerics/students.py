@@ -16,7 +16,7 @@ def variance_factor(dof: Any) -> Any:
     With two degrees of freedom or fewer there is none. The variance of the Gaussian that has
     the same 95% interval then stands in, so that a standard deviation is always a usable number.
     """
-    if np.all(dof > 2):
+    if np.greater(dof, 2).all():
         return 1 + 2 / (dof - 2)
     stand_in = (special.stdtrit(dof, 0.975) / special.ndtri(0.975)) ** 2
     return np.where(dof > 2, 1 + 2 / np.maximum(dof - 2, 1e-300), stand_in)[()]
@@ -39,7 +39,7 @@ class Students(NamedTuple):
     def average(self, values: Array) -> Array:
         if values.shape[1] == 1:
             return values
-        return (self.probability * values).sum(axis=1, keepdims=True)
+        return np.einsum("...j,...j->...", self.probability, values)[:, None]
 
     def logpdf(self, t: Array) -> Array:
         error, certain = t[:, None] - self.centre, self.scale == 0
