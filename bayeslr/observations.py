@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -80,12 +81,10 @@ class Observations:
         self.columns, self._census = columns, census
         return self
 
-    @property
+    @cached_property
     def census(self) -> Census:
         # For the library's own modules, as is `columns`. A short factor is the rows themselves.
-        if self._census is None:
-            self._census = Census.of(self._factor[:, :-1], self._factor[:, -1], None, False)
-        return self._census
+        return self._census or Census.of_rows(self._factor)
 
     @property
     def count(self) -> float:
@@ -112,8 +111,10 @@ class Observations:
     def __add__(self, other: "Observations") -> "Observations":
         if not isinstance(other, Observations):
             return NotImplemented
-        columns, census = self.columns.merge(other.columns), self.census + other.census
+        columns = self.columns.merge(other.columns)
         count, factor = self._count + other._count, merge(self._factor, other._factor)
+        verbatim = not (self._census or other._census) and len(factor) < factor.shape[1]
+        census = None if verbatim else self.census + other.census
         return Observations.__new__(Observations)._set(count, factor, columns, census)
 
     def __radd__(self, other: int) -> "Observations":

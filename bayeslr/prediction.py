@@ -50,7 +50,7 @@ class Prediction:
     @property
     def std(self) -> Array:
         """The standard deviation of a new target, noise included (PRML 3.59)."""
-        return np.hypot(self.model_std, self.noise_std)
+        return np.sqrt(self.model_std**2 + self.noise_std**2)
 
     def interval(self, level: float = 0.95) -> tuple[Array, Array]:
         """The central interval (low, high) that holds a new target with probability `level`."""

@@ -16,6 +16,7 @@ from sklearn.preprocessing import OneHotEncoder
 from bayeslr import (
     Evidence,
     Gaussian,
+    GaussianBasis,
     Observations,
     datasets,
     estimator,
@@ -84,6 +85,17 @@ class TestCopies:
         data = build(X, t)
         assert_same(fit(data + build(X[7], t[7])), fit(data), new, atol=0.25)
 
+    @pytest.mark.parametrize("M", [110, 104])
+    @pytest.mark.parametrize(
+        "saved", [np.float32, lambda a: a.round(4), np.vectorize(lambda a: float(f"{a:.5g}"))]
+    )
+    def test_copies_that_were_rounded_are_still_copies(self, fit, build, saved, M):
+        X, t, new, _ = wide(0, M=M)
+        X[:, 5], new[:, 5], X[:, 6], new[:, 6] = 0.1, 0.1, 1e4 * X[:, 6], 1e4 * new[:, 6]
+        data = build(X, t)
+        exact, rounded = data + build(X[:20], t[:20]), data + build(saved(X[:20]), saved(t[:20]))
+        assert_same(fit(rounded), fit(exact), new, atol=0.01)
+
     def test_neither_order_nor_batches_matter(self, fit, build):
         # Smooth spectra far from zero, as a spectrometer gives them, with a fifth repeated.
         rng = np.random.default_rng(1)
@@ -136,6 +148,31 @@ def test_a_clean_table_of_categories_is_exact():
     assert_allclose(
         BayesianRegressor().fit(X, X @ [1, 2, 3, 4, 10]).predict(X[:5]), [1, 2, 3, 4, 10]
     )
+
+
+def test_weighted_means_of_categories_are_not_taken_to_be_exact():
+    model = BayesianRegressor().fit(np.eye(5), [1.2, 2.1, 2.9, 4.4, 9.7], [30, 55, 80, 21, 47])
+    assert model.predict(np.eye(5), return_std=True)[1].min() > 0.5
+
+
+@pytest.mark.parametrize(
+    "x",
+    [1.7e9 + np.arange(12.0), np.append(np.arange(11.0), 1e7), np.linspace(0, 1e-9, 12)],
+    ids=["times", "one far off", "tiny"],
+)
+def test_rows_that_are_merely_close_all_count(x):
+    X = np.outer(x, np.arange(1, 21))
+    t = (x - x[0]) / (x[1] - x[0]) + np.tile([0, 1, 0.5], 4)  # with ties
+    assert BayesianRegressor().fit(X, t).result_.mixture.dof == 11
+
+
+def test_smooth_rows_are_told_apart():
+    x, t = datasets.sinusoid(40, rng=0)
+    bumps = GaussianBasis(np.linspace(-3, 4, 5000), 0.1, bias=False)
+    fit = integrate_evidence(Observations(bumps(x), np.sign(t)))
+    assert fit.mixture.dof == 40
+    with pytest.raises(ValueError, match="that were fitted"):
+        fit.leave_one_out(bumps(x + 0.01), np.sign(t))
 
 
 def test_an_unseen_category_gets_the_spread_of_the_seen_ones():

@@ -127,3 +127,13 @@ def test_a_million_predictions_take_under_200_mb():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 200e6 and std.min() > 0
+
+
+@pytest.mark.parametrize("M", [3, 20])
+@pytest.mark.parametrize("layout", "CF")
+@pytest.mark.parametrize("build", [Observations, Observations.with_intercept])
+def test_many_rows_are_predicted_as_a_few_are(M, layout, build):
+    rng = np.random.default_rng(M)
+    X = np.array(1e4 + rng.normal(size=(200_000 // M, M)) * np.logspace(-2, 2, M), order=layout)
+    fit = integrate_evidence(build(X[: M + 4], rng.normal(size=M + 4)), standardise=True)
+    assert_allclose(fit.predict(X).model_std[::997], fit.predict(X[::997]).model_std, rtol=1e-8)

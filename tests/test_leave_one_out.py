@@ -125,6 +125,29 @@ def test_a_row_is_not_predicted_from_its_own_discounted_copy():
     assert_allclose([twice.mean[:20], twice.std[20:]], [once.mean, once.std], atol=1e-3)
 
 
+def test_one_row_of_two_is_not_predicted_with_certainty():
+    X, t = [[0], [1]], [1, 3]
+    assert BayesianRegressor().fit(X, t).leave_one_out(X, t).std.min() > 2
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_with_one_row_to_spare_the_others_prove_nothing_about_the_noise(seed):
+    X, t = problem(seed, 40, 39, noise=1)
+    found = integrate_evidence(Observations(X, t)).leave_one_out(X, t)
+    expected = [
+        integrate_evidence(Observations(np.delete(X, n, 0), np.delete(t, n))).predict(X[n]).std[0]
+        for n in range(40)
+    ]
+    assert_allclose(found.std, expected, rtol=0.02)
+
+
+def test_a_row_of_zeros_among_wide_rows_is_predicted_as_zero():
+    X, t = problem(9, 6, 10)
+    X[0], t[0] = 0, 0
+    found = integrate_evidence(Observations(X, t)).leave_one_out(X, t)
+    assert found.mean[0] == pytest.approx(0) and (found.std > 0).all()
+
+
 def test_other_rows_are_refused():
     X, t = problem(5, 20, 3)
     fit = integrate_evidence(Observations(X, t))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .blocks import Rows, dense, row_blocks
 from .checks import Array, real_matrix, require_finite
-from .products import column_norms, length, matmul, row_products
+from .products import arbitrary, column_norms, length, matmul, row_products
 
 
 def names_of(table: Any) -> tuple[str, ...] | None:
@@ -25,11 +25,6 @@ def names_of(table: Any) -> tuple[str, ...] | None:
 def _numbered(names: tuple[str, ...]) -> bool:
     """Whether these are only the numbers that pandas gives to columns without names."""
     return all(name == str(i) for i, name in enumerate(names))
-
-
-def _arbitrary(size: int) -> Array:
-    """A direction that has nothing to do with anyone's data."""
-    return np.cos(np.arange(size, dtype=np.float32)).astype(float)
 
 
 @dataclass(frozen=True)
@@ -135,7 +130,7 @@ class Design:
         product = np.empty(len(self))
         for rows in row_blocks(len(self), len(w), least=8):
             product[rows] = matmul(self.given(rows), w[self.ones :])
-        return product + w[0] if self.ones else product
+        return np.add(product, w[0], out=product) if self.ones else product
 
     def compare(self, t: Array, weights: Array, factor: Array) -> tuple[bool, bool]:
         """Whether `factor` could be that of these rows, and whether it is the rows themselves.
@@ -143,7 +138,7 @@ class Design:
         Both are judged along one arbitrary direction.
         """
         sizes = column_norms(factor[:, :-1])
-        probe = _arbitrary(len(sizes)) / np.where(sizes > 0, sizes, 1)
+        probe = arbitrary(len(sizes))[:, 0] / np.where(sizes > 0, sizes, 1)
         ours = np.sqrt(weights) * np.array([self.times(probe), t])
         theirs = np.array([matmul(factor[:, :-1], probe), factor[:, -1]])
         found, expected = row_products(ours), row_products(theirs)
@@ -158,7 +153,7 @@ class Design:
         return Borrowed(self.array, self.ones, self.order, self._digest())
 
     def _digest(self) -> float:
-        return length(self.times(_arbitrary(self.array.shape[1] + self.ones)))
+        return length(self.times(arbitrary(self.array.shape[1] + self.ones)[:, 0]))
 
     def require_unchanged(self) -> None:
         """A copy cannot have changed."""

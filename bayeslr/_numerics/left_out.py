@@ -5,7 +5,6 @@ the least-squares value plus what the prior adds, so that nothing cancels when h
 """
 
 import math
-from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from .axes import Resolved
 from .blocks import Rows, row_blocks
 from .checks import Array
 from .columns import Design
+from .copies import label_copies
 from .gram import is_safe
 from .mixture import Mixture
 from .products import column_norms, matmul
@@ -77,11 +77,10 @@ class LeftOut:
         for rows in self._blocks(len(self._t), len(ratio)):
             found, log = self._weigh(rows, ratio, np.log(before), noise)
             after = self._record(rows, found, log)
-            if len(ratio) > 1:  # the chi-squared distance that the row moves the nodes' weights
-                sway = matmul(after**2, 1 / before) - 1
-            else:  # the row's share of the misfit
-                sway = 1 - found.noise[:, 0] / noise
-            # For most rows either is about 1 / N, and the leverage is about (rank + 1) / N.
+            # How far the row moves the nodes' weights (chi-squared), or with one node, the noise.
+            moved = matmul(after**2, 1 / before) - 1
+            sway = moved if len(ratio) > 1 else 1 - found.noise[:, 0] / noise
+            # For most rows that is about 1 / N, and the leverage is about (rank + 1) / N.
             far = found.leverage * self._weights[rows] / (len(spectrum.s) + 1)
             swayed[rows] = (sway > 100 / len(self._t)) | (far > 20 / len(self._t))
         return np.flatnonzero(swayed)
@@ -144,7 +143,8 @@ class LeftOut:
         # cancels the error in the prior's share, so drop it only where that share is tiny, or
         # where discounting has shown that no row is to spare.
         if 0 < regression.count <= len(s) and s[-1] > 1e-6 * s[0]:
-            slack, residual = slack * (weight == 0), residual * (weight == 0)
+            real = slack > 0.75  # centring by hand leaves a half at most
+            slack, residual = real * slack, real * residual
         elif slack.min() < 1e-9:
             real = (np.abs(slack) >= 1e-9) | is_safe(relief)
             slack, residual = real * slack, real * residual
@@ -191,8 +191,7 @@ class LeftOut:
 
 def _with_copies(Phi: Design, t: Array, weights: Array) -> Array:
     """Return the weight of each row together with that of its copies."""
-    keys = [(row.tobytes(), t[n]) for n in range(len(t)) for row in Phi[n : n + 1] + 0.0]
-    together = Counter[tuple[bytes, float]]()
-    for key, weight in zip(keys, weights, strict=True):
-        together[key] += weight
-    return np.array([together[key] for key in keys])
+    labels = label_copies(np.column_stack([Phi[:], t])[weights > 0])[1]
+    together = weights.copy()
+    together[weights > 0] = np.bincount(labels, weights[weights > 0])[labels]
+    return together

@@ -7,7 +7,7 @@ directions, 0 and noise / r.
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -18,9 +18,11 @@ from .axes import Axes, Resolved
 from .blocks import Rows, row_blocks
 from .checks import Array, require_memory
 from .columns import Design
+from .forms import Isotropic
 from .products import matmul, row_squares
 from .regression import Regression
 from .students import Students, variance_factor
+from .triangles import squares_after, stack
 
 
 def vanishing_ratio(regression: Regression) -> float:
@@ -118,22 +120,37 @@ class Mixture:
         return directions
 
     def resolve(self, Phi: Design, rows: Rows, inside: bool = False) -> Resolved:
-        """Do as `Axes.of_rows`, but faster for rows that lie `inside` the span of the data."""
+        """Do as `Axes.of_rows`, but faster, above all for rows `inside` the span of the data."""
         left = self.regression
-        if not inside and len(left.spectrum.s) < left.n_features:
-            return self.axes.of_rows(Phi[rows])
-        centred = left.intercept.centre(Phi, rows)
-        if len(Phi) > 2 * left.n_features or left.n_features < centred.shape[1]:
-            along = matmul(centred, self._directions)
-        else:
-            along = left.spectrum.to_axes(centred / left.units)
-        return Resolved(*left.intercept.share(Phi, rows), along, np.zeros(1))
+        share = left.intercept.share(Phi, rows)
+        inside = inside or len(left.spectrum.s) == left.n_features
+        if inside and len(Phi) > 2 * left.n_features:
+            along = matmul(left.intercept.centre(Phi, rows), self._directions)
+            return Resolved(*share, along, np.zeros(1))
+        columns = left.columns if left.n_features < left.size else slice(None)
+        scaled = left.intercept.centre(Phi, rows)[:, columns] / left.units
+        if inside:
+            return Resolved(*share, left.spectrum.to_axes(scaled), np.zeros(1))
+        axes = replace(self.axes, prior=Isotropic(left.n_features, 1.0))
+        return Resolved(*share, *axes.of_rows(scaled)[2:])
 
     def model_std(self, Phi: Design) -> Array:
-        std = np.empty(len(Phi))
-        for rows in self.blocks(len(Phi), 1):
-            std[rows] = np.sqrt(self.variance(self.resolve(Phi, rows)))
-        return std
+        left, variance = self.regression, np.empty(len(Phi))
+        blocks = self.blocks(len(Phi), 1)
+        if len(blocks) > 2 and 0 < len(left.spectrum.s) == left.size:
+            # Among many rows it pays to put all of the covariance into one triangle.
+            noise, along, _ = self._within
+            root = np.hstack(
+                [self._directions * along**0.5, matmul(self._directions, self._between)]
+            )
+            triangle = stack(np.zeros((left.size, left.size)), root.T)
+            for rows in blocks:
+                squares = squares_after(triangle, left.intercept.centre(Phi, rows))
+                variance[rows] = squares + noise * left.intercept.share(Phi, rows)[1]
+        else:
+            for rows in blocks:
+                variance[rows] = self.variance(self.resolve(Phi, rows))
+        return np.sqrt(variance, out=variance)
 
     def predict(self, Phi: Design) -> Iterator[tuple[slice, Students]]:
         Phi.require_unchanged()

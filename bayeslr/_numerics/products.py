@@ -4,10 +4,12 @@ numpy and scipy each ship a BLAS with its own thread pool, and the two pools fig
 calls alternate. Every large product therefore goes through scipy's.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.linalg import blas
 
-from .checks import Array
+from .checks import Array, frozen
 
 ROUNDING = 64 * np.finfo(float).eps
 """A length below this fraction of the lengths it was computed from is taken to be zero."""
@@ -44,3 +46,9 @@ def column_norms(a: Array) -> Array:
 def length(a: Array) -> float:
     """Return the length of all the entries together; it is NaN or inf if any entry is."""
     return blas.dnrm2(a.ravel("K")) if a.size else 0.0
+
+
+@lru_cache(4)
+def arbitrary(size: int, count: int = 1) -> Array:
+    """Return `count` fixed directions, as columns, that have nothing to do with anyone's data."""
+    return frozen(np.random.default_rng(0).standard_normal((count, size)).T)

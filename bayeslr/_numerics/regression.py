@@ -101,9 +101,10 @@ class Regression:
         """
         require_moderate(self.rows)
         free, total = self.intercept.free, self.count + self.intercept.free
-        points, distinct = census.observations(total, self.n_features), census.distinct()
-        if census.totals is None or distinct is None or not self.rows[:, -1].any():
+        points, found = census.observations(total, self.n_features), census.distinct()
+        if census.totals is None or found is None or not self.rows[:, -1].any():
             return self._recounted(points)
+        distinct, inputs = found
         if distinct == total and self._has_residual():
             return self  # nothing to discount, and no need of the spectrum to see that
         if distinct >= 2 * (len(self.spectrum.s) + free):
@@ -111,9 +112,7 @@ class Regression:
 
         sums = 0 if free else np.abs(census.totals / np.append(self.units, 1))
         centred = free or bool(np.all(sums <= 1e-3 * total**0.5 * column_norms(self.rows)))
-        spectrum = self.spectrum.leading(
-            census.inputs - centred * (distinct <= self.n_features + 1)
-        )
+        spectrum = self.spectrum.leading(inputs - centred * (distinct <= self.n_features + 1))
         # A perfect fit proves nothing if the rows, and not the columns, are what limits the rank.
         if len(spectrum.s) == distinct - centred or (
             spectrum.residual == 0 and (distinct - free <= self.n_features or spectrum.mixes_all())
