@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from ._numerics.checks import Array
-from ._numerics.mixture import Mixture, vanishing_ratio
+from ._numerics.mixture import Mixture
 from ._numerics.quadrature import quadrature
 from ._numerics.regression import FreeIntercept, Regression
 from .fit import Fit, prepare
@@ -44,7 +44,7 @@ class IntegratedFit(Fit):
         """The posterior of the noise's standard deviation."""
         left, ratio, dof = self.mixture.regression, self.mixture.ratio, self.mixture.dof
         if len(ratio) == 1:
-            return NoiseLevel(np.ones(1), left.spectrum.misfit(ratio), dof)
+            return NoiseLevel(np.ones(1), dof * self.mixture.noise, dof)
         # At each ratio the noise level is known to 1 / sqrt(2 dof), so space the nodes as finely.
         finer = math.ceil(np.diff(np.log(self.mixture.noise)).max() * math.sqrt(dof) + 1e-9)
         log_ratio = np.linspace(math.log(ratio[0]), math.log(ratio[-1]), finer * len(ratio))
@@ -115,7 +115,8 @@ def integrate_evidence(
     elif len(s2) == 0:  # no column varies, so there is only noise
         log_evidence = _log_evidence(left, ratio)[0]
     elif residual == 0 and len(s2) < N:  # an exact fit, with rows to spare that prove it
-        ratio, dof, log_evidence = np.array([vanishing_ratio(left)]), len(s2), math.inf
+        dof, log_evidence = len(s2), math.inf
+        ratio = np.array([left.rounding_error() ** 2 / np.mean(z2 / s2)])
     else:
         # Beyond the squared singular values the prior's tails take over, with one exception:
         # a tiny residual puts the peak further down, at a ratio known in advance.
@@ -127,7 +128,10 @@ def integrate_evidence(
         ratio, probability = np.exp(log_ratio), mass / mass.sum()
         log_evidence = log_mass.max() + math.log(mass.sum())
 
-    mixture = Mixture(left, ratio, probability, spectrum.misfit(ratio) / dof, dof, log_posterior)
+    # Where the data show no noise, the arithmetic still makes some.
+    exact = log_evidence == math.inf
+    noise = np.array([left.rounding_error() ** 2]) if exact else spectrum.misfit(ratio) / dof
+    mixture = Mixture(left, ratio, probability, noise, dof, log_posterior)
     return IntegratedFit(float(log_evidence + left.intercept.log_evidence), data, mixture)
 
 

@@ -10,6 +10,7 @@ from . import accuracy, ard, calibration, fits, integrated, public_data, scenes,
 JOBS = {
     "coverage": calibration.simulated,
     "public": public_data.held_out,
+    "survey": public_data.survey,
     "fit": fits.evidence_fit,
     "nuts": integrated.against_nuts,
     "loo": integrated.leave_one_out,

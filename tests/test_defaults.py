@@ -137,6 +137,23 @@ def test_exact_data_with_a_repeated_column_stay_exact():
     assert BayesianRegressor().fit(X[:, [0, *range(40)]], t).noise_precision_ == np.inf
 
 
+@pytest.mark.parametrize("N", [8, 12, 40, 3000])
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_a_total_of_other_columns_is_found_and_lies_inside_its_intervals(N, offset):
+    # Eleven columns of rank 6, so that even 8 rows have one to spare.
+    parts = offset + np.random.default_rng(N).uniform(0, 100, (N + 200, 6))
+    X = np.column_stack([parts, 16 - parts[:, :2], parts[:, :3] / 7])
+    t = parts[:, 4] + parts[:, 5] - 0.3 * parts[:, 0]
+    found = BayesianRegressor().fit(X[:N], t[:N]).predict_distribution(X[N:])
+    assert covered(found, t[N:]) > 0.95 and found.std.max() < 1e-11 * np.abs(t).max()
+
+
+def test_a_constant_target_lies_inside_its_intervals():
+    X = problem(3, 60, 3)[0]
+    found = BayesianRegressor().fit(X[:7], np.full(7, 0.1)).predict_distribution(X)
+    assert covered(found, 0.1) == 1 and found.std.max() < 1e-13
+
+
 def test_a_replicate_and_a_tie_do_not_make_copies_count():
     X, t, new, _ = wide(5, 60, 55)
     X[1], t[3] = X[0], t[2]

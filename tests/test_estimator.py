@@ -50,7 +50,7 @@ def test_constant_target(shape, level):
     model = BayesianRegressor().fit(inputs, np.full(len(inputs), level))
     mean, std = model.predict(inputs + 1, return_std=True)
     assert_allclose(mean, level, rtol=1e-14)
-    assert not std.any()
+    assert std.max() <= 1e-12 * abs(level)
 
 
 def test_agrees_with_bayesian_ridge_where_that_is_right():

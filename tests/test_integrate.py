@@ -84,7 +84,7 @@ def test_exact_data_are_fitted_exactly(N, M):
     X, y = problem(3, N + 2, M, noise=0)
     fit = integrate_evidence(Observations(X[:N], y[:N]))
     assert_allclose(fit.predict(X[N:]).interval(), [y[N:], y[N:]], atol=1e-10)
-    assert fit.noise.median < 1e-14
+    assert 1e-16 < fit.noise.median / y.std() < 1e-13  # the rounding error of float64
 
 
 @pytest.mark.parametrize("noise", [1e-3, 1e-7, 1e-11])

@@ -25,11 +25,6 @@ from .students import Students, variance_factor
 from .triangles import squares_after, stack
 
 
-def vanishing_ratio(regression: Regression) -> float:
-    """A ratio so small that it stands for "no noise" to every digit."""
-    return 1e-40 * regression.spectrum.s.min(initial=1) ** 2
-
-
 @dataclass(frozen=True, eq=False)
 class Mixture:
     regression: Regression
@@ -43,8 +38,8 @@ class Mixture:
     def at(cls, regression: Regression, alpha: float, beta: float, dof: float = math.inf) -> Self:
         """The mixture of one component, at precisions that may be infinite."""
         ratio, noise = math.inf if alpha == math.inf else alpha / beta, 1 / beta
-        if ratio == 0:
-            ratio = vanishing_ratio(regression)
+        if ratio == 0:  # use one so small that it stands for "no noise" to every digit
+            ratio = 1e-40 * regression.spectrum.s.min(initial=1) ** 2
             noise = ratio / alpha
         return cls(regression, np.array([ratio]), np.ones(1), np.array([noise]), dof)
 

@@ -15,7 +15,7 @@ from .form import Form
 from .forms import Isotropic, Stretched
 from .gram import is_safe
 from .intercept import Intercept, separate
-from .products import ROUNDING, column_norms, row_squares
+from .products import ROUNDING, column_norms, length, row_squares
 from .spectrum import Spectrum, decompose
 
 FreeIntercept = bool | Literal["rescaled"] | None
@@ -60,9 +60,18 @@ class Regression:
     def spectrum(self) -> Spectrum:
         if self.known:
             return self.known
+        return decompose(self.rows, self._removed, self.rounding)
+
+    @property
+    def _removed(self) -> Array:
         removed = self.intercept.removed
-        removed = np.append(removed[self.columns] / self.units, removed[-1])
-        return decompose(self.rows, removed, self.rounding)
+        return np.append(removed[self.columns] / self.units, removed[-1])
+
+    def rounding_error(self) -> float:
+        """The size of the error that float64 alone leaves in a least-squares prediction."""
+        spectrum, sizes = self.spectrum, np.hypot(column_norms(self.rows), self._removed)
+        w = spectrum.from_axes((spectrum.z / spectrum.s)[None])[0]
+        return self.rounding * length(sizes * np.append(w, 1)) / math.sqrt(self.count)
 
     def own_rows(self, weights: Array) -> Array | None:
         """Return the factor's rows along the directions, without their `weights`.
@@ -115,7 +124,7 @@ class Regression:
         spectrum = self.spectrum.leading(inputs - centred * (distinct <= self.n_features + 1))
         # A perfect fit proves nothing if the rows, and not the columns, are what limits the rank.
         if len(spectrum.s) == distinct - centred or (
-            spectrum.residual == 0 and (distinct - free <= self.n_features or spectrum.mixes_all())
+            spectrum.residual == 0 and spectrum.mixes_all()
         ):
             left = replace(self, known=replace(spectrum, residual=0.0))._recounted(distinct)
             return replace(left, count=len(spectrum.s))
