@@ -57,7 +57,7 @@ def workbook(**sheets):
         ('x,t,note\n1,2.5,"two\nlines"\n3,-4,\n', {}),
         ("x,t,備考\n1,2.5,\n3,-4,\n".encode("shift_jis"), {"encoding": "shift_jis"}),
         ("x\tt\n1\t2.5\n3\t-4\n".encode("utf-16"), {"encoding": "utf-16"}),
-        (gzip.compress(b"x,t\n1,2.5\n3,-4\n"), {"name": "data.csv.gz"}),
+        (gzip.compress(b"x,t\n1,2.5\n3,-4\n", mtime=0), {"name": "data.csv.gz"}),
     ],
 )
 def test_reads(read, content, options):
