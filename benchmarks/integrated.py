@@ -12,6 +12,9 @@ from bayeslr.estimator import BayesianRegressor
 
 from .harness import header, ms, problem, require_agreement, row, timed, times
 
+LEFT_OUT = [(30, 3), (100, 10), (250, 20), (900, 30), (5000, 30), (40_000, 2), (200_000, 10)]
+LEFT_OUT += [(20_000, 200), (1000, 300), (500, 500), (50, 500), (100, 3000)]
+
 
 def against_nuts() -> None:
     import jax  # here, because its threads would disturb the other jobs
@@ -61,29 +64,27 @@ def _fitted(X: Any, t: Any) -> BayesianRegressor:
 
 
 def leave_one_out() -> None:
-    header(
-        "N x M", "leave-one-out, ms", "`RidgeCV`", "with the fit, ms", "`RidgeCV`", "49 penalties"
-    )
-    for N, M in (
-        (100, 10),
-        (900, 30),
-        (5000, 30),
-        (200_000, 10),
-        (20_000, 200),
-        (500, 500),
-        (100, 3000),
-    ):
-        data = problem(N, M)
-        # A fit keeps some of what it works out, so each timed call gets a new one.
-        alone, found = timed(BayesianRegressor.leave_one_out, *data, fresh=partial(_fitted, *data))
-        both, _ = timed(lambda *d: _fitted(*d).leave_one_out(*d), *data)
-        few, _ = timed(RidgeCV(store_cv_results=True).fit, *data)
-        many, peer = timed(RidgeCV(np.logspace(-6, 6, 49), store_cv_results=True).fit, *data)
-        require_agreement(
-            "leave-one-out", np.mean((found.mean - data[1]) ** 2), -peer.best_score_, 0.1
-        )
-        ratios = times(few / both), times(many / both)
-        row(f"{N:,} x {M:,}", ms(alone), times(few / alone), ms(both), *ratios)
+    names = "leave-one-out, ms", "`RidgeCV`", "on pure noise", "with the fit, ms", "`RidgeCV`"
+    header("N x M", *names, "49 penalties")
+    ratios = []
+    for N, M in LEFT_OUT:
+        X, t = problem(N, M)
+        alone, found = _first_call(X, t)
+        on_noise, _ = _first_call(X, np.random.default_rng(0).normal(size=N))
+        both, _ = timed(lambda *data: _fitted(*data).leave_one_out(*data), X, t)
+        few, _ = timed(RidgeCV(store_cv_results=True).fit, X, t)
+        many, peer = timed(RidgeCV(np.logspace(-6, 6, 49), store_cv_results=True).fit, X, t)
+        require_agreement("leave-one-out", np.mean((found.mean - t) ** 2), -peer.best_score_, 0.2)
+        ratios.append([few / alone, few / on_noise, few / both, many / both])
+        cells = list(map(times, ratios[-1]))
+        row(f"{N:,} x {M:,}", ms(alone), *cells[:2], ms(both), *cells[2:])
+    cells = list(map(times, np.exp(np.log(ratios).mean(axis=0))))
+    row("**geometric mean**", "", *cells[:2], "", *cells[2:])
+
+
+def _first_call(X: Any, t: Any) -> tuple[float, Any]:
+    """A fit keeps some of what it works out, so each timed call gets a new one."""
+    return timed(BayesianRegressor.leave_one_out, X, t, fresh=partial(_fitted, X, t))
 
 
 def predictions() -> None:

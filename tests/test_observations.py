@@ -150,6 +150,15 @@ def test_pickles_from_the_first_release_load_and_merge():
     assert_allclose(*(maximize_evidence(data).posterior.mean for data in (merged, whole)))
 
 
+def test_pickles_of_the_second_format_load_with_their_names_and_copies():
+    stored = pickle.loads((Path(__file__).parent / "stored/observations_2.pickle").read_bytes())
+    assert_holds(stored["tall"], *problem(0, 30, 4))
+    data = Observations.with_intercept(*problem(1, 6, 9))
+    expected = maximize_evidence(data.named(list("abcdefghi"))).summary()
+    found = maximize_evidence(stored["wide"] + stored["weighted"] + data).summary()
+    pd.testing.assert_frame_equal(found, expected)
+
+
 def test_a_pickle_keeps_names_and_copies_and_refers_to_one_class_only():
     X, t = problem(7, 6, 9)
     data = Observations.with_intercept(pd.DataFrame(X, columns=list("abcdefghi")), t)
