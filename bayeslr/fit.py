@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._numerics.checks import Array, data_rows, finite_array
+from ._numerics.downdate import Downdate
 from ._numerics.left_out import LeftOut
 from ._numerics.mixture import Mixture
 from ._numerics.regression import FreeIntercept, Regression
@@ -95,13 +96,14 @@ class Fit(ABC):
         """
         design = self.data.columns.read(Phi)
         _, y, repeats = data_rows(design.array, t, weights, least_columns=0)
-        y, repeats = finite_array("t", y), np.ones(len(y)) if repeats is None else repeats
+        y = finite_array("t", y)
+        count, used = (len(y),) * 2 if repeats is None else (repeats.sum(), (repeats > 0).sum())
         agree, verbatim = design.compare(y, repeats, self.data.factor)
-        if not (agree and math.isclose(repeats.sum(), self.data.count, rel_tol=1e-9)):
+        if not (agree and math.isclose(count, self.data.count, rel_tol=1e-9)):
             raise ValueError("leave_one_out needs the rows, targets and weights that were fitted")
-        if np.count_nonzero(repeats) < 2:
+        if used < 2:
             raise ValueError("leave_one_out needs two rows at least")
-        found = LeftOut(self.mixture, design, y, repeats, verbatim)
+        found = LeftOut(self.mixture, Downdate(self.mixture, design, y, repeats, verbatim), len(y))
         mean, model_std = found.mean, np.sqrt(found.model)
         if self.mixture.dof == math.inf:
             return Prediction(mean, model_std, self.mixture.noise_std)

@@ -132,14 +132,16 @@ class Design:
             product[rows] = matmul(self.given(rows), w[self.ones :])
         return np.add(product, w[0], out=product) if self.ones else product
 
-    def compare(self, t: Array, weights: Array, factor: Array) -> tuple[bool, bool]:
+    def compare(self, t: Array, weights: Array | None, factor: Array) -> tuple[bool, bool]:
         """Whether `factor` could be that of these rows, and whether it is the rows themselves.
 
         Both are judged along one arbitrary direction.
         """
         sizes = column_norms(factor[:, :-1])
         probe = arbitrary(len(sizes))[:, 0] / np.where(sizes > 0, sizes, 1)
-        ours = np.sqrt(weights) * np.array([self.times(probe), t])
+        ours = np.array([self.times(probe), t])
+        if weights is not None:
+            ours *= np.sqrt(weights)
         theirs = np.array([matmul(factor[:, :-1], probe), factor[:, -1]])
         found, expected = row_products(ours), row_products(theirs)
         lengths = np.sqrt(expected.diagonal())[:, None]

@@ -39,10 +39,13 @@ class Spectrum:
         """M, the number of columns."""
         return self.base.shape[1]
 
+    def shrunk(self, ratio: Array) -> Array:
+        """Return the share of the least-squares weight that is lost: a row for each ratio."""
+        return 1 / (1 + self.s**2 / ratio[:, None])
+
     def misfit(self, ratio: Array) -> Array:
         """Return |t - Phi m|^2 + ratio |m|^2 at its lowest, for each ratio."""
-        shrunk = 1 / (1 + self.s**2 / ratio[:, None])
-        return matmul(shrunk, self.z**2) + self.residual
+        return matmul(self.shrunk(ratio), self.z**2) + self.residual
 
     def mixes_all(self) -> bool:
         """Whether every column is a combination of the others, so that no weight is determined."""
