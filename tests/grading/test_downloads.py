@@ -97,6 +97,15 @@ def test_one_student_each_with_the_latest_attempt(tmp_path, layout, as_zip):
     assert found == expected
 
 
+def test_a_lone_folder_of_a_few_notebooks_is_put_to_a_person(tmp_path):
+    drafts = {"ada/mine.ipynb": RIGHT, "ada/Untitled.ipynb": RIGHT}
+    students = read_download(hand_in(tmp_path / "few", drafts), labs())
+    assert ["as ada.ipynb" in student.notes[0] for student in students] == [True, True]
+    for name, others in ("two", ["bo/a.ipynb"]), ("class", [f"ada/{n}.ipynb" for n in "xyz"]):
+        files = hand_in(tmp_path / name, drafts | dict.fromkeys(others, RIGHT))
+        assert not any(student.notes for student in read_download(files, labs()))
+
+
 def test_a_name_in_another_encoding_is_still_a_student(tmp_path):
     hand_in(
         tmp_path, {os.fsdecode(f"{name}.ipynb".encode("cp932")): RIGHT for name in ("山田", "田中")}

@@ -50,8 +50,10 @@ def tidy(name: str) -> str:
 def read_download(path: Path, labs: Collection[str]) -> list[Student]:
     """Return each student in a folder or a zip file. `labs` are the names of the labs."""
     files, label = _read(path), path.resolve().name.removesuffix(".zip")
+    doubts: list[str] = []
     while len(tops := {file.parts[0] for file in files}) == 1 and _encloses(min(tops), files, labs):
         label, files = tops.pop(), {PurePosixPath(*f.parts[1:]): data for f, data in files.items()}
+        doubts = _doubts(label, files)
 
     students: dict[tuple[str, str], Student] = {}
     prefix = f"{match['assignment']}-" if (match := CLASSROOM.fullmatch(label)) else ""
@@ -80,7 +82,9 @@ def read_download(path: Path, labs: Collection[str]) -> list[Student]:
             id, top = top.removeprefix(prefix), ""
         else:
             id = re.sub(r"(\.ipynb)?(\.[A-Za-z]\w{0,4})?$", "", top, count=1)
-        student = students.setdefault((tidy(id), seat), Student(tidy(id), tidy(name)))
+        student = students.setdefault(
+            (tidy(id), seat), Student(tidy(id), tidy(name), notes=doubts.copy())
+        )
         if top or inside:
             student.uploads.append(Upload(PurePosixPath(top, *inside), content, attempt, late))
 
@@ -99,12 +103,28 @@ def _encloses(top: str, files: Files, labs: Collection[str]) -> bool:
     entries = {file.parts[1] for file in files if len(file.parts) > 1}
     if not entries or MOODLE.fullmatch(top):
         return False
-    if CLASSROOM.fullmatch(top) or any(
-        p.fullmatch(e) for p in (MOODLE, BLACKBOARD, CANVAS) for e in entries
-    ):
+    if _from_a_system(top, entries):
         return True
     with_notebooks = {file.parts[1] for file in files if ".ipynb" in file.name}
     return sum(not entry.startswith(tuple(labs)) for entry in with_notebooks) > 1
+
+
+def _from_a_system(folder: str, entries: Collection[str]) -> bool:
+    patterns = MOODLE, BLACKBOARD, CANVAS
+    return bool(CLASSROOM.fullmatch(folder)) or any(
+        pattern.fullmatch(entry) for pattern in patterns for entry in entries
+    )
+
+
+def _doubts(folder: str, files: Files) -> list[str]:
+    """A lone folder with a few loose notebooks could as well be one student's drafts."""
+    loose = [file.name for file in files if len(file.parts) == 1 and ".ipynb" in file.name]
+    if not 1 < len(loose) <= 4 or _from_a_system(folder, loose):
+        return []
+    return [
+        f"{tidy(folder)} was the only folder, so each notebook in it was taken for a student; "
+        f"if they are all one student's, hand in only the last, as {tidy(folder)}.ipynb"
+    ]
 
 
 def _read(path: Path) -> Files:
