@@ -7,6 +7,7 @@ import io
 import posixpath
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
+from uuid import uuid4
 
 from bs4 import BeautifulSoup, Tag
 from jinja2 import Template
@@ -106,7 +107,7 @@ def write_pdf(browser: Browser, target: Path) -> None:
         for c in (article(name, names) for name in names)
     ]
     template = Template((ROOT / "tools/templates/print.html").read_text(encoding="utf-8"))
-    source = SITE / "chapters" / "print.tmp.html"  # beside the pages, so that image paths hold
+    source = SITE / "chapters" / f"print-{uuid4()}.html"  # beside the pages, for the images' paths
     source.write_text(template.render(chapters=chapters, notice=notice()), encoding="utf-8")
     try:
         with browser.new_page() as page:
