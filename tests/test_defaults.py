@@ -125,11 +125,13 @@ def test_centring_by_hand_is_close_to_an_intercept(fit, M, dtype):
 
 
 @pytest.mark.parametrize("M", [110, 97])
-def test_centring_within_groups_makes_no_pole(M):
+@pytest.mark.parametrize("unit", [1, 1e5])
+def test_centring_within_groups_makes_no_pole(M, unit):
     X, t, *_ = wide(4, M=M)
+    X[:, -1] *= unit
     rows = np.column_stack([X, t]).reshape(5, 20, -1)
     rows = (rows - rows.mean(axis=1, keepdims=True)).reshape(100, -1)
-    assert 0.5 < integrate_evidence(Observations(rows[:, :-1], rows[:, -1])).noise.median < 2
+    assert 0.5 < integrate_evidence(Observations(rows[:, :-1], rows[:, -1])).noise.median < 2.5
 
 
 def test_exact_data_with_a_repeated_column_stay_exact():

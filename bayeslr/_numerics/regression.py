@@ -15,7 +15,7 @@ from .form import Form
 from .forms import Isotropic, Stretched
 from .gram import is_safe
 from .intercept import Intercept, separate
-from .products import ROUNDING, column_norms, length, row_squares
+from .products import ROUNDING, column_norms, length, matmul, row_squares
 from .spectrum import Spectrum, decompose
 
 FreeIntercept = bool | Literal["rescaled"] | None
@@ -123,12 +123,20 @@ class Regression:
         centred = free or bool(np.all(sums <= 1e-3 * total**0.5 * column_norms(self.rows)))
         spectrum = self.spectrum.leading(inputs - centred * (distinct <= self.n_features + 1))
         # A perfect fit proves nothing if the rows, and not the columns, are what limits the rank.
-        if len(spectrum.s) == distinct - centred or (
-            spectrum.residual == 0 and spectrum.mixes_all()
-        ):
+        rank = len(spectrum.s)
+        if rank == distinct - centred or (spectrum.residual == 0 and self._mixes_all(rank)):
             left = replace(self, known=replace(spectrum, residual=0.0))._recounted(distinct)
-            return replace(left, count=len(spectrum.s))
+            return replace(left, count=rank)
         return replace(self, known=spectrum)._recounted(distinct)
+
+    def _mixes_all(self, rank: int) -> bool:
+        """Whether every column is a combination of the others, so that no weight is determined."""
+        if rank == self.n_features:
+            return False
+        sizes = column_norms(self.rows)[:-1]  # a column in large units would only seem not to be
+        even = self.select(np.arange(len(sizes)), np.where(sizes > 0, sizes, 1))
+        spectrum = even.spectrum.leading(rank)
+        return bool(np.all(column_norms(matmul(spectrum.mix, spectrum.base)) < 1 - 1e-8))
 
     def _has_residual(self) -> bool:
         """Whether a full triangle shows plainly that no weights fit the targets."""

@@ -47,10 +47,6 @@ class Spectrum:
         """Return |t - Phi m|^2 + ratio |m|^2 at its lowest, for each ratio."""
         return matmul(self.shrunk(ratio), self.z**2) + self.residual
 
-    def mixes_all(self) -> bool:
-        """Whether every column is a combination of the others, so that no weight is determined."""
-        return bool(np.all(column_norms(matmul(self.mix, self.base)) < 1 - 1e-8))
-
     def scaled(self, inputs: float, targets: float = 1.0) -> "Spectrum":
         """Return the spectrum after multiplying Phi by one number and t by another."""
         return replace(
