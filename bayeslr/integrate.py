@@ -110,13 +110,14 @@ def integrate_evidence(
     s2, z2, residual = spectrum.s**2, spectrum.z**2, spectrum.residual
     ratio, probability, dof, log_posterior = np.array([math.inf]), np.ones(1), N, None
 
+    # Where the data show no noise, the arithmetic still makes some.
     if residual == 0 and not z2.any():  # the targets are constant
-        log_evidence = math.inf
+        noise, log_evidence = np.array([left.rounding_error() ** 2]), math.inf
     elif len(s2) == 0:  # no column varies, so there is only noise
-        log_evidence = _log_evidence(left, ratio)[0]
+        noise, log_evidence = np.array([residual / N]), _log_evidence(left, ratio)[0]
     elif residual == 0 and len(s2) < N:  # an exact fit, with rows to spare that prove it
-        dof, log_evidence = len(s2), math.inf
-        ratio = np.array([left.rounding_error() ** 2 / np.mean(z2 / s2)])
+        noise, log_evidence = np.array([left.rounding_error() ** 2]), math.inf
+        ratio, dof = noise / np.mean(z2 / s2), len(s2)
     else:
         # Beyond the squared singular values the prior's tails take over, with one exception:
         # a tiny residual puts the peak further down, at a ratio known in advance.
@@ -126,11 +127,8 @@ def integrate_evidence(
         log_ratio, log_mass = quadrature(log_posterior, low, high)
         mass = np.exp(log_mass - log_mass.max())
         ratio, probability = np.exp(log_ratio), mass / mass.sum()
-        log_evidence = log_mass.max() + math.log(mass.sum())
+        noise, log_evidence = spectrum.misfit(ratio) / N, log_mass.max() + math.log(mass.sum())
 
-    # Where the data show no noise, the arithmetic still makes some.
-    exact = log_evidence == math.inf
-    noise = np.array([left.rounding_error() ** 2]) if exact else spectrum.misfit(ratio) / dof
     mixture = Mixture(left, ratio, probability, noise, dof, log_posterior)
     return IntegratedFit(float(log_evidence + left.intercept.log_evidence), data, mixture)
 

@@ -68,12 +68,12 @@ class Census:
             self.levels if len(self.levels) > 1 else self.levels | other.levels,
             max(self.merges, other.merges) + 1,
         )
-        if self.seen is None or other.seen is None or self.totals is None:
+        if self.seen is None or other.seen is None or self.totals is None or other.totals is None:
             return Census(*sizes)
         seen = _gather(self.seen, other.seen)
         if len(seen) > 2 * seen.shape[1]:
             return Census(*sizes)
-        return Census(*sizes, seen, self.totals + np.asarray(other.totals))
+        return Census(*sizes, seen, self.totals + other.totals)
 
     def observations(self, total: float, n_features: int) -> float:
         """How many observations weights that sum to `total` stand for.

@@ -57,9 +57,12 @@ def _mean(values: NDArray[Any]) -> Array:
 class Intercept:
     """What a free intercept took out of the data. With none, it took nothing."""
 
-    free: bool
     head: Array  # the row [1, mean of phi, mean of t] times sqrt(N)
     mirror: Array | None = None  # the unit normal of the reflection that took it out
+
+    @property
+    def free(self) -> bool:
+        return self.mirror is not None
 
     @property
     def removed(self) -> Array:
@@ -116,7 +119,7 @@ def separate(
     if free not in (True, False, "rescaled"):
         raise ValueError(f"free_intercept must be True, False, None or 'rescaled', not {free!r}")
     if not free:
-        return Intercept(False, np.zeros(factor.shape[1] + 1)), factor
+        return Intercept(np.zeros(factor.shape[1] + 1)), factor
     size = length(factor[:, 0])
     if size == 0 or (len(levels) > 1 and free != "rescaled"):
         raise ValueError(
@@ -132,7 +135,7 @@ def separate(
         head = factor[0] - normal[0] * along
         rest = blas.dger(-1.0, normal[1:], along[1:], a=rest, overwrite_a=True)
     rest[:, column_norms(rest) <= rounding * np.abs(head[1:])] = 0  # constant columns
-    return Intercept(True, head, normal / length(normal)), rest
+    return Intercept(head, normal / length(normal)), rest
 
 
 class WithIntercept(Form):

@@ -35,13 +35,13 @@ class Mixture:
     log_posterior: Callable[[Array], Array] | None = None  # of ln r, if r was integrated out
 
     @classmethod
-    def at(cls, regression: Regression, alpha: float, beta: float, dof: float = math.inf) -> Self:
+    def at(cls, regression: Regression, alpha: float, beta: float) -> Self:
         """The mixture of one component, at precisions that may be infinite."""
         ratio, noise = math.inf if alpha == math.inf else alpha / beta, 1 / beta
         if ratio == 0:  # use one so small that it stands for "no noise" to every digit
             ratio = 1e-40 * regression.spectrum.s.min(initial=1) ** 2
             noise = ratio / alpha
-        return cls(regression, np.array([ratio]), np.ones(1), np.array([noise]), dof)
+        return cls(regression, np.array([ratio]), np.ones(1), np.array([noise]), math.inf)
 
     @cached_property
     def axes(self) -> Axes:
@@ -111,7 +111,7 @@ class Mixture:
         """The singular directions as columns, in the user's units and without the intercept."""
         left, spectrum = self.regression, self.regression.spectrum
         directions = np.zeros((left.size, len(spectrum.s)), order="F")
-        directions[left.columns] = (matmul(spectrum.mix, spectrum.base) / left.units).T
+        directions[left.columns] = (spectrum.directions() / left.units).T
         return directions
 
     def resolve(self, Phi: Design, rows: Rows, inside: bool = False) -> Resolved:

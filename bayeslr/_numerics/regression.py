@@ -15,7 +15,7 @@ from .form import Form
 from .forms import Isotropic, Stretched
 from .gram import is_safe
 from .intercept import Intercept, separate
-from .products import ROUNDING, column_norms, length, matmul, row_squares
+from .products import ROUNDING, column_norms, length, row_squares
 from .spectrum import Spectrum, decompose
 
 FreeIntercept = bool | Literal["rescaled"] | None
@@ -135,8 +135,7 @@ class Regression:
             return False
         sizes = column_norms(self.rows)[:-1]  # a column in large units would only seem not to be
         even = self.select(np.arange(len(sizes)), np.where(sizes > 0, sizes, 1))
-        spectrum = even.spectrum.leading(rank)
-        return bool(np.all(column_norms(matmul(spectrum.mix, spectrum.base)) < 1 - 1e-8))
+        return bool(np.all(column_norms(even.spectrum.leading(rank).directions()) < 1 - 1e-8))
 
     def _has_residual(self) -> bool:
         """Whether a full triangle shows plainly that no weights fit the targets."""

@@ -26,6 +26,10 @@ class Spectrum:
     mix: Array
     base: Array
 
+    def directions(self) -> Array:
+        """Return V' itself, a row for each direction."""
+        return matmul(self.mix, self.base)
+
     def to_axes(self, rows: Array) -> Array:
         """Return ``rows @ V``."""
         return matmul(matmul(rows, self.base.T), self.mix.T)
