@@ -115,6 +115,15 @@ export class Panel {
     this.dot(...at, kind, kind === "knob" ? 0.55 : 0.36, this.above);
   }
 
+  /** A handle that also jumps to wherever the panel is pressed. */
+  knob(x, y, move) {
+    this.handle(x, y, { move });
+    this.press = (u, v) => {
+      move(u, v);
+      return { move };
+    };
+  }
+
   /** The axes of the data, with any true curve, and points to add, drag and remove. */
   data(state, options, { spray, newest } = {}) {
     this.frame({ x: state.xRange, y: state.tRange, xlabel: "x", ylabel: "t", ...options });

@@ -39,7 +39,7 @@ export const scene = {
       const size = Math.max(1e-9, ...curve.map(Math.abs));
       const [span, split] = [[left + 0.03, left + 0.73], left + 0.03 + 0.7 * factor];
       directions.bar([span[0], split], [middle - 0.44, middle + 0.44], "model");
-      directions.bar([span[0], split], [middle - 0.44, middle + 0.44], "model");
+      directions.bar([span[0], split], [middle - 0.44, middle + 0.44], "model"); // again, for a deeper shade
       directions.bar([split, span[1]], [middle - 0.44, middle + 0.44], "prior");
       directions.line(linspace(span, curve.length), curve.map((y) => middle + (0.38 * y) / size), "ink");
       directions.text(left + 0.76, middle - 0.09, fixed(factor, 2), "start");

@@ -43,8 +43,7 @@ export const scene = {
     bowl.line([mean[0], m.w[0]], [mean[1], m.w[1]], "accent dashed");
     bowl.dot(...mean, "ink");
     const move = (...w) => (state.pull = w.map((value, j) => value - mean[j]));
-    bowl.handle(...m.w, { move });
-    bowl.press = (w1, w2) => move(w1, w2) && { move };
+    bowl.knob(...m.w, move);
 
     const bars = [...m.hidden, sum(m.hidden)];
     const reach = 1.5 * Math.max(0.2, ...bars.map(Math.abs));

@@ -61,7 +61,8 @@ export const scene = {
     const [mixture, xs] = [nodes(data), linspace(xRange, 70)];
     const plugIn = best.predict(xs);
     const ends = xs.map((x, i) => {
-      const along = data.axes.map(({ v }) => dot(v, features(basis, x)));
+      const phi = features(basis, x);
+      const along = data.axes.map(({ v }) => dot(v, phi));
       const squares = along.map((a) => a * a);
       const parts = mixture.map(({ share, misfit, unit }) => ({
         share,

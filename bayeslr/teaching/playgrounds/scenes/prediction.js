@@ -56,8 +56,7 @@ export const scene = {
     });
     const move = (x = state.at) => (state.at = x);
     kernel.line([at, at], kernel.y, "accent thin");
-    kernel.handle(at, kernel.y[0], { move });
-    kernel.press = (x) => ({ move, from: move(x) });
+    kernel.knob(at, kernel.y[0], move);
     data.point = kernel.point = move;
     return [
       ["at x =", fixed(at, 2)],

@@ -50,8 +50,7 @@ export const scene = {
     // The knob keeps its place within the posterior as that shrinks.
     const move = (...to) =>
       Object.assign(state, { hovered: null, offset: m.posterior.times(to.map((v, j) => v - m.mean[j]), -0.5) });
-    belief.handle(...m.chosen, { move });
-    belief.press = (w0, w1) => move(w0, w1) && { move };
+    belief.knob(...m.chosen, move);
     data.point = (x, t) => (state.spot = x === undefined || data.drag ? null : { x, t });
     for (const panel of [likelihood, belief]) {
       panel.point = (...at) => (state.hovered = at.length ? at : null);

@@ -86,8 +86,7 @@ export const scene = {
       for (const at of path.slice(1)) surface.dot(...at, kind, 0.2);
     }
     const move = (...spot) => (state.spot = spot);
-    surface.handle(a, b, { move });
-    surface.press = (u, v) => move(u, v) && { move };
+    surface.knob(a, b, move);
     data.data(state, { title: "The fit there", key: { model: "mean", "fill model": "one sd" } });
     data.prediction(m.xs, m);
     return [
