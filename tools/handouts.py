@@ -4,7 +4,6 @@ Usage: python -m tools.handouts
 """
 
 import hashlib
-import shutil
 from pathlib import Path
 
 import nbformat
@@ -25,8 +24,7 @@ def write_handouts(release: Path, source: Path = SOURCE) -> None:
         if target.exists() and _digest(old := read(target)) != old.metadata.get("as_handed_out"):
             print(f"kept {target}, which may have been worked on; move it away to get a new one")
             continue
-        others = shutil.ignore_patterns("*.ipynb", ".*")
-        shutil.copytree(lab.folder, target.parent, ignore=others, dirs_exist_ok=True)
+        lab.copy_files(target.parent)
         handout = lab.for_students()
         handout.metadata["as_handed_out"] = _digest(handout)
         nbformat.write(handout, target)

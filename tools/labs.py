@@ -6,6 +6,7 @@ import hashlib
 import io
 import linecache
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,7 +60,7 @@ class Lab:
             _strip(cell)
         if len({part.name for part in self.parts}) < len(self.parts):
             raise SystemExit(f"{path}: two cells that earn marks have the same nbgrader id")
-        self._packed = checking.pack(q.key(checking.PUBLIC_SEEDS) for q in questions.values())
+        self._packed = checking.pack(checking.KEYS[key.name] for key in self.keys)
 
     @property
     def keys(self) -> list[Key]:
@@ -69,6 +70,11 @@ class Lab:
     def setup(self) -> str:
         """The handout's first code cell, which imports what the questions need."""
         return next(cell.source for cell in self.handout.cells if cell.cell_type == "code")
+
+    def copy_files(self, folder: Path) -> None:
+        """Put in `folder` what lies beside the source, such as data; never a notebook."""
+        others = shutil.ignore_patterns("*.ipynb", ".*")
+        shutil.copytree(self.folder, folder, ignore=others, dirs_exist_ok=True)
 
     def for_students(self) -> NotebookNode:
         notebook = copy.deepcopy(self.handout)

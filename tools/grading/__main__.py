@@ -80,7 +80,8 @@ def main(options: argparse.Namespace) -> None:
             raise ValueError(
                 f"give a number of points, and an id from marks.csv; there is no {options.student!r}"
             )
-        course.sync(lab := labs[options.lab])
+        if (lab := labs[options.lab]).name not in course.labs():
+            course.sync(lab)
         submission = course.submission(lab, student)
         submission.late_submission_penalty = -options.points
         course.save(lab, submission, *course.page(submission))

@@ -88,7 +88,7 @@ def run(work: Work, beside: list[Upload], lab: Lab, seconds: int, isolated: bool
 
 def _lay_out(given: Path, work: Work, beside: list[Upload], lab: Lab, seconds: int) -> None:
     folder = given / "home" / "work"
-    shutil.copytree(lab.folder, folder, ignore=shutil.ignore_patterns("*.ipynb", ".*"))
+    lab.copy_files(folder)
     for upload in sorted(beside, key=lambda upload: upload.attempt):
         if upload.path.is_relative_to(work.upload.path.parent):
             with contextlib.suppress(OSError):  # such as a name that is too long
