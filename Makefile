@@ -15,7 +15,7 @@ test: .venv/.book
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 -q
 
 lab: .venv/.book
-	JUPYTER_CONFIG_PATH=$(CURDIR)/.jupyter $(BIN)/jupyter lab --FileContentsManager.preferred_dir=chapters
+	$(BIN)/python -m tools.notebooks
 
 refresh: .venv/.book
 	$(BIN)/python -m tools.refresh $(NOTEBOOKS)

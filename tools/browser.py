@@ -5,10 +5,22 @@ import shutil
 
 from playwright.sync_api import Browser, Playwright
 
+from . import advice
+
+PROGRAMS = (
+    "google-chrome",
+    "chromium",
+    "chromium-browser",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",  # macOS puts none on PATH
+)
+
 
 def launch(playwright: Playwright) -> Browser:
-    names = os.environ.get("CHROMIUM", ""), "google-chrome", "chromium", "chromium-browser"
+    names = os.environ.get("CHROMIUM", ""), *PROGRAMS
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
-        raise SystemExit("Install Chromium or Chrome, or set CHROMIUM to the path of its program.")
+        raise SystemExit(
+            f"This needs Chromium or Chrome. {advice.for_browser()}\n"
+            "If you have one already, set CHROMIUM to the path of its program."
+        )
     return playwright.chromium.launch(executable_path=path)

@@ -15,10 +15,11 @@ from tools.execution import ROOT
 
 @pytest.fixture
 def lab(tmp_path):
+    (tmp_path / "chapters").mkdir()
     shutil.copy(ROOT / "chapters/06_model_comparison.ipynb", tmp_path)
     folders = "RUNTIME_DIR", "CONFIG_DIR"
     env = {f"JUPYTER_{name}": str(tmp_path / "state") for name in folders}
-    env["JUPYTER_CONFIG_PATH"] = str(ROOT / ".jupyter")  # as `make lab` sets it
+    env["PYTHONPATH"] = str(ROOT)
     shutil.copy(ROOT / "chapters/index.md", tmp_path)
     options = [
         "--ip=127.0.0.1",
@@ -30,7 +31,7 @@ def lab(tmp_path):
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
     server = subprocess.Popen(
-        [sys.executable, "-m", "jupyterlab", *options], cwd=tmp_path, env=os.environ | env
+        [sys.executable, "-m", "tools.notebooks", *options], cwd=tmp_path, env=os.environ | env
     )
     try:
         for _ in range(600):

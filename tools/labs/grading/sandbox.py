@@ -18,6 +18,7 @@ import matplotlib.font_manager
 import bayeslr
 from bayeslr.teaching.labs.questions import Verdict
 
+from ... import advice
 from ..source import Lab, Part
 from .archives import Files
 from .notebooks import Cell, Notebook
@@ -29,8 +30,7 @@ START_UP_SECONDS, SLOW_CELLS = 30, 8
 """A whole notebook may take the time to start, and that of this many cells which all time out."""
 
 NO_SANDBOX = """Student code runs under bubblewrap, which {trouble}.
-On Debian or Ubuntu, and in WSL on Windows: sudo apt install bubblewrap. Ubuntu 24.04 also needs
-sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+{remedy}
 To go without, in a throwaway machine or account only, add SANDBOX=no. The students' code can then
 read or change any file that you can."""
 
@@ -53,11 +53,13 @@ class Sandbox:
     def require_working(self) -> None:
         """Run the model answers as a student's would be, so that our fault is never their zero."""
         if self._isolated and not shutil.which("bwrap"):
-            raise SystemExit(NO_SANDBOX.format(trouble="is not installed"))
+            remedy = advice.for_sandbox(installed=False)
+            raise SystemExit(NO_SANDBOX.format(trouble="is not installed", remedy=remedy))
         cells = [Cell(True, text, {}) for text in self.lab.model_notebook()]
         run = self.run(Notebook(PurePosixPath("model.ipynb"), cells, []), {})
         if not run.outputs and self._isolated:
-            raise SystemExit(NO_SANDBOX.format(trouble=f"failed here ({run.complaint})"))
+            trouble, remedy = f"failed here ({run.complaint})", advice.for_sandbox(installed=True)
+            raise SystemExit(NO_SANDBOX.format(trouble=trouble, remedy=remedy))
         if wrong := [verdict.message for verdict in run.verdicts.values() if not verdict.right]:
             printed = " ".join(text for text, _ in run.outputs.values()).strip()[:300]
             raise ValueError(
