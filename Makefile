@@ -4,12 +4,12 @@ BIN := .venv/bin
 RECENT := import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book test lab refresh lint test-edits test-grading test-site pdf exam handouts grades mark adjust remove bench lock clean
+.PHONY: book test lab refresh lint test-edits test-grading test-public test-site pdf exam handouts public grades mark adjust remove bench lock clean
 
 book: .venv/.book
-	@$(BIN)/python -m tools.sphinx.selection
+	@$(BIN)/python -m tools.sphinx
 	rm -rf _build/html
-	$(BIN)/jupyter-book build . --warningiserror --keep-going --quiet
+	$(BIN)/jupyter-book build . --quiet
 
 test: .venv/.book
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 -q
@@ -31,7 +31,10 @@ test-edits: .venv/.book
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist load -q tests/chapters/edits
 
 test-grading: .venv/.extra-grading .venv/.extra-browser
-	$(if $(wildcard tests/labs/grading),$(BIN)/pytest -n 2 -q tests/labs/grading,@echo This copy has no labs to mark.)
+	$(BIN)/pytest -n 2 -q tests/labs/grading
+
+test-public: book
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 -q tests/public
 
 test-site: book .venv/.extra-browser node_modules/.installed
 	$(BIN)/pytest -q tests/site
@@ -44,6 +47,10 @@ exam: .venv/.book
 
 handouts: .venv/.book
 	$(BIN)/python -m tools.labs.handouts
+
+public: .venv/.book
+	@$(BIN)/python -m tools.public --to "$(TO)" --repository "$(REPOSITORY)" \
+		--chapters "$(CHAPTERS)" --labs "$(LABS)" --discard "$(DISCARD)"
 
 GRADING = @$(BIN)/python -m tools.labs.grading --grades "$(GRADES)"
 

@@ -5,7 +5,8 @@ only_build_toc_files: true
 exclude_patterns: [".*", "**/.*", _build, build, bayeslr, benchmarks, labs, node_modules, slides, tests, tools]
 
 execute:
-  execute_notebooks: "off" # tools/sphinx/book.py runs them, with a cache that also watches bayeslr/
+  execute_notebooks: auto # for notebooks written in MyST Markdown
+  exclude_patterns: ["*.ipynb"] # tools/execution.py runs these, with a cache that watches bayeslr/
 
 parse:
   myst_enable_extensions: [colon_fence, dollarmath]
@@ -19,6 +20,7 @@ sphinx:
   local_extensions:
     tools.sphinx.book: .
     tools.sphinx.landing: .
+    tools.sphinx.own_pages: .
     tools.sphinx.prml_index: .
     tools.sphinx.references: .
     tools.sphinx.search: .

@@ -3,7 +3,7 @@
 import hashlib
 import importlib.metadata
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -11,16 +11,36 @@ from typing import TypeVar
 
 import nbformat
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = ROOT / "_build" / "executed"
+GENERATED = "_build", "__pycache__", "node_modules"
+CELL_SECONDS = 600  # a cell that takes longer is taken to be stuck
 Result = TypeVar("Result")
 
 
+def named(path: Path) -> Path:
+    """A file as a message names it: from the project's root, if it is inside."""
+    path = path.resolve()
+    return path.relative_to(ROOT) if path.is_relative_to(ROOT) else path
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """Every file but those that are hidden, or that a build or an install made."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name in GENERATED:
+            continue
+        yield from files_under(path) if path.is_dir() else [path]
+
+
 def read(path: Path) -> NotebookNode:
-    return nbformat.read(path, as_version=4)
+    try:
+        return nbformat.read(path, as_version=4)
+    except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
+        cause = str(error).partition("\n")[0]
+        raise SystemExit(f"{named(path)}: cannot be read as a notebook. {cause}") from None
 
 
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
@@ -29,9 +49,12 @@ def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
 
 def run(path: Path, static: bool) -> NotebookNode:
     """Execute a notebook in its own folder; `static` makes explorers precompute their frames."""
+    begun: list[int] = []
     client = NotebookClient(
         read(path),
-        timeout=600,
+        kernel_name="python3",  # the author's computer may have had another name for it
+        on_cell_start=lambda cell, cell_index: begun.append(cell_index + 1),
+        timeout=CELL_SECONDS,
         record_timing=False,
         coalesce_streams=True,
         store_widget_state=False,
@@ -42,7 +65,12 @@ def run(path: Path, static: bool) -> NotebookNode:
     try:
         return client.execute(env=os.environ | settings)
     except CellExecutionError as error:
-        raise RuntimeError(f"{path.name} failed. {error}") from None
+        cause = " ".join(f"{error.ename}: {error.evalue}".split())
+    except CellTimeoutError:
+        cause = f"it was still running after {CELL_SECONDS} seconds"
+    except DeadKernelError:
+        cause = "Python crashed, or ran out of memory"
+    raise SystemExit(f"{named(path)}, cell {begun[-1]}: {cause}")
 
 
 def workers() -> ThreadPoolExecutor:
@@ -58,12 +86,12 @@ def in_parallel(task: Callable[[Path], Result], paths: Iterable[Path]) -> list[R
 def executed(path: Path) -> NotebookNode:
     """The notebook as it now stands, with outputs from the cache or from a new run."""
     notebook = read(path)
-    stored = CACHE / f"{path.stem}-{fingerprint(path)}.ipynb"
+    stored = CACHE / path.relative_to(ROOT) / f"{fingerprint(path)}.ipynb"
     if not stored.exists():
-        print(f"executing {path.name}", flush=True)
+        print(f"executing {path.name}\n", end="", flush=True)  # whole, among other threads' lines
         result = run(path, static=True)
-        CACHE.mkdir(parents=True, exist_ok=True)
-        for old in CACHE.glob(f"{path.stem}-*"):
+        stored.parent.mkdir(parents=True, exist_ok=True)
+        for old in stored.parent.iterdir():
             old.unlink()
         nbformat.write(result, stored.with_suffix(".part"))
         stored.with_suffix(".part").replace(stored)
@@ -75,11 +103,12 @@ def executed(path: Path) -> NotebookNode:
 def fingerprint(path: Path, library: Path = ROOT / "bayeslr") -> str:
     """A digest of all that outputs depend on: code, library, data files and package versions."""
     digest = hashlib.sha256(_versions().encode())
-    digest.update(repr([cell.source for cell in code_cells(read(path))]).encode())
-    beside = (p for p in path.parent.rglob("*") if p.suffix not in (".ipynb", ".md"))
-    for file in sorted([*library.rglob("*"), *beside]):
-        if file.is_file() and file.suffix != ".pyc":
-            digest.update(file.name.encode() + file.read_bytes())
+    # A tag can skip a cell, or allow it to raise an error.
+    cells = [(cell.source, cell.metadata.get("tags")) for cell in code_cells(read(path))]
+    digest.update(repr(cells).encode())
+    beside = (p for p in files_under(path.parent) if p.suffix not in (".ipynb", ".md"))
+    for file in [*files_under(library), *beside]:
+        digest.update(file.name.encode() + file.read_bytes())
     return digest.hexdigest()[:16]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import nbformat
 
+from .contents import listed_files
 from .execution import ROOT, code_cells, in_parallel, run
 
 
@@ -16,7 +17,7 @@ def refresh(path: Path) -> None:
     for cell in code_cells(notebook):
         for output in cell.outputs:
             if "data" in output:
-                output.data, output.metadata = {"text/plain": output.data["text/plain"]}, {}
+                output.data, output.metadata = {"text/plain": output.data.get("text/plain", "")}, {}
     notebook.metadata.pop("widgets", None)
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     nbformat.write(notebook, path)
@@ -24,5 +25,6 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    every = [*ROOT.glob("chapters/*.ipynb"), *ROOT.glob("labs/source/*/*.ipynb")]
+    chapters = [path for path in listed_files() if path.suffix == ".ipynb"]
+    every = [*chapters, *ROOT.glob("labs/source/*/*.ipynb")]
     in_parallel(refresh, [Path(name) for name in sys.argv[1:]] or sorted(every))

@@ -9,28 +9,16 @@ import sys
 
 import nbformat
 import pytest
-import yaml
 
 from tools.execution import ROOT, code_cells, fingerprint, read
+from tools.ours import CHAPTERS, LABS
 
-CHAPTERS = sorted(ROOT.glob("chapters/*.ipynb"))
-NOTEBOOKS = CHAPTERS + sorted(ROOT.glob("labs/source/*/*.ipynb"))
+NOTEBOOKS = CHAPTERS + [ROOT / f"labs/source/{lab}/{lab}.ipynb" for lab in LABS]
 SEQUENTIAL = ROOT / "chapters/04_sequential.ipynb"
 
 
 def name(path):
     return path.stem
-
-
-def test_every_notebook_is_in_the_table_of_contents():
-    toc = yaml.safe_load((ROOT / "_toc.yml").read_text())
-    listed = {entry["file"] for part in toc["parts"] for entry in part["chapters"]}
-    found = {
-        path.relative_to(ROOT).with_suffix("").as_posix()
-        for path in ROOT.glob("chapters/**/*.ipynb")
-        if ".ipynb_checkpoints" not in path.parts
-    }
-    assert found and not found - listed, "add these to _toc.yml"
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=name)

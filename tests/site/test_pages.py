@@ -9,11 +9,11 @@ import pytest
 from checks import PHONE, TOO_WIDE, assert_accessible, assert_formulas_and_sliders_work, settle
 from playwright.sync_api import expect
 
+from tools import ours
 from tools.execution import ROOT, code_cells, read
 
 SITE = ROOT / "_build/html"
-PAGES = sorted([*SITE.glob("chapters/*.html"), *SITE.glob("docs/*.html")])
-PAGES += [SITE / "search.html"]
+PAGES = [SITE / f"{page}.html" for page in [*ours.PAGES, "search"]]
 
 # The theme gives a tab stop to code that scrolls, a moment after the window changes.
 CODE_IS_REACHABLE = """[...document.querySelectorAll("article pre")]

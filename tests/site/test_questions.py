@@ -9,12 +9,11 @@ from bayeslr.teaching.problems import practice_forms
 from bayeslr.teaching.questions import right_answer, wrong_answer
 from tools.exam.paper import write_paper
 from tools.execution import ROOT
+from tools.ours import CHAPTERS
 
 SITE = ROOT / "_build" / "html"
-CHAPTERS = sorted(ROOT.glob("chapters/*.ipynb"))
-DECKS = [
-    path for path in sorted(ROOT.glob("slides/*.md")) if "@question" in path.read_text("utf-8")
-]
+SLIDES = [ROOT / "slides" / f"{chapter.stem}.md" for chapter in CHAPTERS]
+DECKS = [path for path in SLIDES if "@question" in path.read_text("utf-8")]
 
 # In the page, since a chapter has hundreds of answers. Real clicks and keys are tested below.
 GIVE_EVERY_ANSWER = """(forms) => forms.flatMap((form) => {

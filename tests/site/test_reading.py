@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup
 from checks import DESKTOP, PHONE, assert_accessible, settle
 from playwright.sync_api import expect
 
+from tools import ours
 from tools.execution import ROOT
 from tools.sphinx.references import mentions
 
@@ -101,7 +102,8 @@ def test_what_a_number_refers_to(text, expected):
 
 
 def test_numbers_in_the_prose_are_links():
-    pages = [BeautifulSoup(p.read_text(), "html.parser").article for p in SITE.glob("chapters/*")]
+    paths = [SITE / f"{page}.html" for page in ours.PAGES if page.startswith("chapters/")]
+    pages = [BeautifulSoup(path.read_text(), "html.parser").article for path in paths]
     anchors = {element["id"] for page in pages for element in page.select("[id]")}
     named = r"(equation|exercise|figure|explorer|playground)s? (\d+[a-z]|3\.\d+)\b|\b(3\.\d\d)\b"
     for page in pages:

@@ -53,7 +53,7 @@ def test_a_row_keeps_its_label(deck):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("@equation 3.2", "no formula has that tag"),
+        ("@equation 9.2", "no formula has that tag"),
         ("@formula a", "more than one formula"),
         ("@figure 1b", "no picture"),
         ("@playground 1a", "no picture"),

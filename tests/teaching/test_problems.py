@@ -12,7 +12,7 @@ from bayeslr import Evidence, Gaussian, NormalGamma, Observations, equivalent_ke
 from bayeslr.teaching.problems import CHAPTER_OF, PROBLEMS, versions
 from bayeslr.teaching.problems.problem import tex
 from tools.exam.paper import choose, write_paper
-from tools.execution import ROOT
+from tools.ours import CHAPTERS
 
 FLAT = 1e-12
 STEP = 1e-5  # of a central difference, whose error is then about 1e-10
@@ -132,7 +132,7 @@ def test_the_answers_are_the_librarys(name):
 
 @pytest.mark.parametrize("make", CHAPTER_OF, ids=PROBLEMS)
 def test_each_problem_is_in_its_chapter(make):
-    (chapter,) = ROOT.glob(f"chapters/{CHAPTER_OF[make]:02}_*.ipynb")
+    (chapter,) = (path for path in CHAPTERS if int(path.name[:2]) == CHAPTER_OF[make])
     assert rf"practise(\"{make.__name__}\")" in chapter.read_text("utf-8")
 
 

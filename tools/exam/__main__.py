@@ -2,14 +2,14 @@
 
 import sys
 
+from ..contents import chosen_chapters
 from ..execution import ROOT
-from ..sphinx.selection import chosen_chapters
 from .paper import write_paper
 
 if not (seed := "".join(sys.argv[1:])).isdecimal():
     raise SystemExit("error: give a whole number of your own choosing, as in make exam SEED=5817")
 try:
-    write_paper(ROOT / "_build" / "exam", int(seed), chosen_chapters())
+    write_paper(ROOT / "_build" / "exam", int(seed), set(chosen_chapters()))
 except ValueError as error:
     raise SystemExit(f"error: {error}") from None
 print("wrote questions.html and answers.html in _build/exam")

@@ -11,11 +11,14 @@ from pathlib import Path
 
 import numpy as np
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell, new_notebook
 from PIL import Image
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from .. import ours
+from ..contents import listed_files
 from ..execution import code_cells, executed, read
 
 TALL = 0.46  # a figure with more height than this, for its width, has its text beside it
@@ -25,13 +28,18 @@ class Excerpts:
     """Each public method is an instruction that a deck may give."""
 
     def __init__(self, chapter: Path) -> None:
-        self._cells = (notebook := executed(chapter)).cells
+        if chapter.suffix == ".ipynb":
+            notebook = executed(chapter)
+        else:
+            notebook = new_notebook(cells=[new_markdown_cell(chapter.read_text(encoding="utf-8"))])
+        self._cells = notebook.cells
         self._code = code_cells(notebook)
         self._formulas = _formulas(notebook)
-        self._book = _formulas_in(chapter.parent)
 
     def equation(self, tag: str) -> str:
-        tagged = [tex for tex in self._formulas + self._book if rf"\tag{{{tag}}}" in tex]
+        tagged = [
+            tex for tex in self._formulas + _formulas_of_the_book() if rf"\tag{{{tag}}}" in tex
+        ]
         return _displayed(_only("formula has that tag", tagged[:1]))  # the chapter's own first
 
     def formula(self, text: str) -> str:
@@ -97,8 +105,11 @@ def _formulas(notebook: NotebookNode) -> list[str]:
 
 
 @cache
-def _formulas_in(folder: Path) -> list[str]:
-    return [tex for path in folder.glob("*.ipynb") for tex in _formulas(read(path))]
+def _formulas_of_the_book() -> list[str]:
+    notebooks = {
+        path: read(path) for path in ours.CHAPTERS + listed_files() if path.suffix == ".ipynb"
+    }
+    return [tex for notebook in notebooks.values() for tex in _formulas(notebook)]
 
 
 def _having(text: str, among: Iterable[str]) -> list[str]:

@@ -8,26 +8,25 @@ from jinja2 import Template
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
-from ..sphinx.selection import pages
+from ..contents import deck_of, page_of, pages
+from ..sphinx.selection import without_absent_links
 from .decks import Slide, read_deck
 
 logger = logging.getLogger(__name__)
 
 
-def deck_of(app: Sphinx, page: str) -> Path | None:
-    path = Path(app.srcdir, "slides", f"{Path(page).name}.md")
-    return path if path.exists() else None
-
-
 def link_to_deck(app: Sphinx, doctree: nodes.document) -> None:
-    if deck := deck_of(app, app.env.docname):
-        link = f'<p class="deck-link"><a href="../slides/{deck.stem}.html">Slides for this chapter</a></p>'
+    page = app.env.docname
+    if (deck := deck_of(page)).exists():
+        address = escape(app.builder.get_relative_uri(page, page_of(deck)))
+        link = f'<p class="deck-link"><a href="{address}">Slides for this chapter</a></p>'
         doctree.next_node(nodes.section).insert(1, nodes.raw("", link, format="html"))
 
 
 def render(slides: list[Slide], title: str, book: str, page: str) -> str:
     template = Template(Path(__file__).with_name("deck.html").read_text(encoding="utf-8"))
-    return template.render(slides=slides, title=title, book=book, page=page)
+    html = template.render(slides=slides, title=title, book=book, page=page)
+    return without_absent_links(html, "slides/index")
 
 
 def write_decks(app: Sphinx, error: Exception | None) -> None:
@@ -36,7 +35,7 @@ def write_decks(app: Sphinx, error: Exception | None) -> None:
     folder, book, links = Path(app.outdir, "slides"), app.config.html_title, ""
     folder.mkdir(exist_ok=True)
     for page in pages():
-        if deck := deck_of(app, page):
+        if (deck := deck_of(page)).exists():
             slides, faults = read_deck(deck, Path(app.env.doc2path(page)))
             for line, fault in faults:
                 logger.warning(fault, location=f"{deck}:{line}")

@@ -13,15 +13,18 @@ from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
-from ..execution import code_cells, executed, in_parallel
+from .. import ours
+from ..execution import ROOT, code_cells, executed, in_parallel
+from ..public.launch import BINDER, COLAB
+from ..public.record import BRANCH, read_record
 
 CAPTION = re.compile(r"(Figure|Explorer|Playground) \d+[a-z]\b")
 logger = logging.getLogger(__name__)
 
 
 def repository() -> str | None:
-    """The book's public address on GitHub, if the environment gives one."""
-    if url := os.environ.get("BOOK_REPOSITORY"):
+    """The book's public address on GitHub, if the environment or `make public` gave one."""
+    if url := os.environ.get("BOOK_REPOSITORY") or read_record(ROOT).repository:
         return url.rstrip("/").removesuffix(".git")
     if name := os.environ.get("GITHUB_REPOSITORY"):
         return f"{os.environ.get('GITHUB_SERVER_URL', 'https://github.com')}/{name}"
@@ -33,12 +36,14 @@ def configure_theme(_app: Sphinx, config: Config) -> None:
     options["navbar_persistent"] = []  # otherwise: two search bars, and a dead phone menu
     options["launch_buttons"], options["repository_url"] = {}, ""
     if url := repository():
-        branch = os.environ.get("BOOK_BRANCH") or os.environ.get("GITHUB_REF_NAME") or "main"
+        branch = os.environ.get("BOOK_BRANCH") or os.environ.get("GITHUB_REF_NAME") or BRANCH
         options.update(repository_url=url, repository_branch=branch, use_repository_button=True)
         options["launch_buttons"] = {
-            "binderhub_url": "https://mybinder.org",
+            "binderhub_url": BINDER,
             "notebook_interface": "jupyterlab",
         }
+        if read_record(ROOT).repository:  # only there do the notebooks install the library
+            options["launch_buttons"]["colab_url"] = COLAB
 
 
 def reread_everything(_app: Sphinx, env: BuildEnvironment, *_changes: set[str]) -> set[str]:
@@ -56,7 +61,7 @@ def insert_outputs(app: Sphinx, docname: str, source: list[str]) -> None:
     if path.suffix == ".ipynb":
         notebook = executed(path)
         for output in (o for cell in code_cells(notebook) for o in cell.outputs):
-            if output.get("name") == "stderr":
+            if output.get("name") == "stderr" and docname in ours.PAGES:
                 logger.warning("a cell wrote to stderr: %s", output.text, location=docname)
         tagged = [(cell, cell.metadata.get("tags", [])) for cell in notebook.cells]
         notebook.cells = [cell for cell, tags in tagged if "notebook-only" not in tags]

@@ -7,8 +7,9 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
+from .. import ours
+from ..contents import pages
 from .references import link, targets
-from .selection import pages
 
 
 class Placeholder(nodes.General, nodes.Element):
@@ -33,7 +34,7 @@ def fill_index(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         ]
         listed.sort(key=lambda target: [int(part) for part in target.number.split(".")])
         listing = nodes.bullet_list()
-        for page in pages():
+        for page in (page for page in pages() if page in ours.PAGES):
             if here := [target for target in listed if target.page == page]:
                 line = nodes.paragraph("", f"{app.env.titles[page].astext()} \N{EM DASH} ")
                 for target in here:

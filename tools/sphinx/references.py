@@ -17,8 +17,9 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 from sphinx.util.nodes import make_refnode
 
+from .. import ours
+from ..contents import chapter_number, pages
 from .book import CAPTION
-from .selection import chapter_number, pages
 
 TAG = re.compile(r"\\tag\{(\d+\.\d+)\}")
 EXERCISE = re.compile(r"PRML exercise (\d+\.\d+)")
@@ -32,7 +33,7 @@ MENTION = re.compile(
     rf"|(?=3\.\d\d(?!\.?\d)){NUMBER}(?!\s+(?:times|ms|s|seconds|nats|ppm|per)\b)",
     re.IGNORECASE,
 )
-MEASUREMENTS = {"docs/performance"}  # pages where a bare 3.83 is a quantity
+BARE_EQUATIONS = set(ours.PAGES) - {"docs/performance"}  # elsewhere a bare 3.83 is a quantity
 NOT_PROSE = (
     nodes.FixedTextElement,
     nodes.literal,
@@ -109,7 +110,7 @@ def add_anchors(_app: Sphinx, doctree: nodes.document) -> None:
 def collect_targets(_app: Sphinx, env: BuildEnvironment) -> None:
     found = targets(env)
     found.clear()
-    for page in pages():
+    for page in sorted(pages(), key=lambda page: page not in ours.PAGES):  # ours keep their labels
         for node in env.get_doctree(page).findall(nodes.TextElement):
             for kind, number in labels(node):
                 tex = formula(node) if isinstance(node, nodes.math_block) else ""
@@ -133,9 +134,10 @@ def ancestors(node: nodes.Node) -> Iterator[nodes.Element]:
 
 
 def link_numbers(app: Sphinx, doctree: nodes.document, page: str) -> None:
-    known, built = targets(app.env), set(map(chapter_number, pages()))
+    known = targets(app.env)
+    built = {chapter_number(name) for name in pages() if name in ours.PAGES}
     for text in list(doctree.findall(nodes.Text)):
-        found = list(mentions(str(text), bare=page not in MEASUREMENTS))
+        found = list(mentions(str(text), bare=page in BARE_EQUATIONS))
         if not found or any(isinstance(node, NOT_PROSE) for node in ancestors(text)):
             continue
         own = [label for node in ancestors(text) for label in labels(node)]
@@ -145,7 +147,8 @@ def link_numbers(app: Sphinx, doctree: nodes.document, page: str) -> None:
             number = match[0]
             if (kind, number) in own:
                 continue
-            if target := known.get(anchor(kind, number)):
+            here = Target(kind, number, page)
+            if target := here if here.anchor in doctree.ids else known.get(here.anchor):
                 pieces += [nodes.Text(text[done : match.start()]), link(app, page, target)]
                 done = match.end()
             elif CAPTION.match(f"{kind.title()} {number}") and int(number[:-1]) in built:
@@ -154,12 +157,14 @@ def link_numbers(app: Sphinx, doctree: nodes.document, page: str) -> None:
 
 
 def embed_formulas(
-    app: Sphinx, _page: str, _template: str, context: dict[str, Any], _doctree: Any
+    app: Sphinx, _page: str, _template: str, context: dict[str, Any], doctree: Any
 ) -> None:
     """Give preview.js the TeX of the equations to which this page links."""
     linked = re.findall(r'#(equation-[\d-]+)"', context.get("body", ""))
     known = targets(app.env)
     formulas = {name: known[name].tex for name in linked if name in known}
+    for node in doctree.findall(nodes.math_block) if doctree else ():  # a page's own come first
+        formulas |= {name: formula(node) for name in node["ids"] if name in linked}
     body = json.dumps(formulas).replace("<", r"\u003c")
     app.add_js_file(None, body=body, type="application/json", id="linked-formulas")
 

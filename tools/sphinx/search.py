@@ -14,8 +14,8 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
+from ..contents import chapter_number, pages
 from .references import ancestors, anchor, formula, labels
-from .selection import chapter_number, pages
 
 GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")

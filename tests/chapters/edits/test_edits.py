@@ -15,8 +15,7 @@ import numpy as np
 import pytest
 
 from tools.execution import ROOT, code_cells, read
-
-CHAPTERS = sorted(ROOT.glob("chapters/*.ipynb"))
+from tools.ours import CHAPTERS
 
 
 def settings_of(path):
