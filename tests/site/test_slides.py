@@ -8,10 +8,10 @@ from checks import DESKTOP, assert_formulas_and_sliders_work, settle
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
+from bayeslr.teaching.questions import number_form, right_answer
 from tools.execution import ROOT, read
+from tools.ours import CHAPTERS
 from tools.pdf.printing import SITE
-
-CHAPTERS = sorted(ROOT.glob("chapters/*.ipynb"))
 
 # Our figures are drawn at 150 dots an inch, with labels of 9 points.
 FAULTS = """() => [...document.querySelectorAll("section:has(.stage)")].flatMap((slide, i) => {
@@ -74,9 +74,76 @@ def test_the_keys_reveal_steps_and_turn_slides(visit):
     for key, number in ("Home", 1), ("End", total), ("ArrowUp", total - 1):
         page.keyboard.press(key)
         expect(count).to_have_text(f"{number} / {total}")
-    expect(page.locator(".current aside")).to_be_hidden()
-    page.keyboard.press("n")
-    expect(page.locator(".current aside")).to_be_visible()
+
+
+def test_the_notes_have_a_window_of_their_own_which_moves_with_the_slides(visit):
+    page = open_deck(visit, "07_evidence", "#4")
+    with page.expect_popup() as opened:
+        page.keyboard.press("n")
+    notes = opened.value
+    settle(notes)
+    for window, key in [(page, "PageDown")] * 5 + [(notes, "PageDown")] * 5 + [(notes, "PageUp")]:
+        place = "[location.hash, document.querySelectorAll('.current .waiting').length].join()"
+        before = window.evaluate(place)
+        window.keyboard.press(key)
+        after = window.evaluate(place)
+        assert after != before
+        for each in page, notes:
+            each.wait_for_function(f"{place} === '{after}'")
+        expect(notes.locator(".current aside")).to_be_visible()
+        expect(page.locator("aside:visible")).to_have_count(0)
+
+
+def go_to(page, selector):
+    """Turn to the first slide that has such a thing, and return the thing."""
+    number = page.locator("section").evaluate_all(
+        "(all, holds) => 1 + all.findIndex((s) => s.querySelector(holds))", selector
+    )
+    page.evaluate("(number) => { location.hash = number; }", number)
+    expect(page.locator(f".current {selector}").first).to_be_attached()
+    settle(page)
+    return page.locator(f".current {selector}").first
+
+
+@pytest.mark.parametrize("key", ["ArrowRight", "ArrowDown", "PageDown", " "])
+@pytest.mark.parametrize(
+    ("deck", "holder", "part"),
+    [
+        ("04_sequential", "bayeslr-playground", "circle.point"),
+        ("05_prediction", "bayeslr-playground", "input[type=range]"),
+        ("04_sequential", "bayeslr-playground", "button"),
+        ("02_regularisation", ".explorer", "input"),
+        ("04_sequential", "bayeslr-question:has([type=radio])", "input"),
+    ],
+)
+def test_a_clicker_turns_the_slide_after_a_drag(visit, deck, holder, part, key):
+    page = open_deck(visit, deck)
+    thing = go_to(page, holder).locator(part).first
+    while page.locator(".current .waiting").count():
+        page.keyboard.press("ArrowRight")
+    box = thing.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 5, y + 2, steps=3)
+    page.mouse.up()
+    assert page.evaluate("document.activeElement !== document.body")
+    number = int(page.url.rpartition("#")[2])
+    page.keyboard.press(key)
+    assert page.url.endswith(f"#{number + 1}")
+
+
+def test_arrows_stay_in_an_answer_that_is_being_typed(visit):
+    page = open_deck(visit, "07_evidence")
+    form = number_form("How much?", [right_answer(0.375, "Yes.")])
+    go_to(page, "bayeslr-question").evaluate("(e, form) => { e.innerHTML = form; }", form)
+    (box := page.locator(".current input")).click()
+    place = page.url
+    for key in "3", "8", "ArrowLeft", "/":
+        page.keyboard.press(key)
+    assert box.input_value() == "3/8" and page.url == place
+    page.keyboard.press("PageDown")
+    assert page.url != place
 
 
 @pytest.mark.parametrize(
@@ -84,12 +151,9 @@ def test_the_keys_reveal_steps_and_turn_slides(visit):
 )
 def test_an_answer_or_a_later_row_waits_for_its_click(visit, holds, hidden):
     page = open_deck(visit, "03_posterior")
-    number = page.locator("section").evaluate_all(
-        "(all, holds) => 1 + all.findIndex((s) => s.querySelector(holds))", holds
-    )
-    page.evaluate("(number) => { location.hash = number; }", number)
+    go_to(page, holds)
     later = page.locator(f".current {hidden}").last.element_handle()
-    assert number and not later.is_visible()
+    assert not later.is_visible()
     while page.locator(".current .waiting").count():
         page.keyboard.press("ArrowRight")
     assert later.is_visible()

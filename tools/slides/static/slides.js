@@ -2,6 +2,10 @@
 const slides = [...document.querySelectorAll("section")];
 let current, shown;
 
+// The notes are this same page in a second window. The two tell each other when they move.
+const isNotesWindow = location.search === "?notes";
+let otherWindow = isNotesWindow ? opener : null;
+
 // A step is what follows a pause, or a later row of an aligned formula.
 function steps(slide) {
   const rows = [...slide.querySelectorAll(".rows")].flatMap((formula) => {
@@ -33,8 +37,27 @@ function back() {
   else if (current) show(current - 1, Infinity);
 }
 
-const notes = () => document.documentElement.classList.toggle("notes");
 const fromAddress = () => show((parseInt(location.hash.slice(1)) || 1) - 1);
+
+function openNotes() {
+  if (isNotesWindow) return;
+  const address = `${location.pathname}?notes#${current + 1}`;
+  otherWindow = open(address, "notes", "popup,width=960,height=720");
+}
+
+/** Do something to this window's place in the deck, and take the other window there too. */
+function inBothWindows(move) {
+  move();
+  otherWindow?.postMessage({ deck: location.pathname, current, shown }, "*"); // a file has no origin
+}
+
+addEventListener("message", ({ data, source }) => {
+  if (data?.deck !== location.pathname) return;
+  otherWindow = source;
+  if (data.asksWhere) inBothWindows(() => {});
+  else show(data.current, data.shown);
+});
+
 const keys = {
   ArrowRight: next,
   ArrowDown: next,
@@ -46,16 +69,43 @@ const keys = {
   Home: () => show(0),
   End: () => show(Infinity),
   Escape: () => document.activeElement.blur(),
-  n: notes,
-  N: notes,
+  n: openNotes,
+  N: openNotes,
 };
-addEventListener("keydown", (event) => {
+
+function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || !(event.key in keys)) return;
   event.preventDefault();
-  keys[event.key]();
-});
-for (const [id, action] of Object.entries({ next, back, notes }))
-  document.getElementById(id).onclick = action;
-addEventListener("hashchange", fromAddress);
+  event.stopPropagation();
+  inBothWindows(keys[event.key]);
+}
+
+// A clicker sends the keys that also move a slider or a point. Those keep them only for someone who
+// came by Tab: after a click or a drag the deck takes them first, unless an answer is being typed.
+let cameByPointer = false;
+const isTyping = (target) => target.matches("input[type=text]") && target.value !== "";
+addEventListener("pointerdown", () => (cameByPointer = true), { capture: true });
+addEventListener(
+  "keydown",
+  (event) => {
+    if (event.key === "Tab") cameByPointer = false;
+    if (cameByPointer && !isTyping(event.target)) onKey(event);
+  },
+  { capture: true },
+);
+addEventListener("keydown", onKey);
+
+for (const [id, action] of Object.entries({ next, back, notes: openNotes }))
+  document.getElementById(id).onclick = () => inBothWindows(action);
+addEventListener("hashchange", () => inBothWindows(fromAddress));
 fromAddress();
-window.MathJax.startup.promise.then(() => show(current, shown));
+if (isNotesWindow) {
+  document.documentElement.classList.add("notes");
+  document.title = `Notes: ${document.title}`;
+  // A drag here would not reach the projector.
+  for (const stage of document.querySelectorAll(".stage")) stage.inert = true;
+}
+window.MathJax.startup.promise.then(() => {
+  show(current, shown);
+  if (isNotesWindow) otherWindow?.postMessage({ deck: location.pathname, asksWhere: true }, "*");
+});
