@@ -2,9 +2,12 @@
 
 import io
 import posixpath
+from html import escape
+from itertools import takewhile
 from pathlib import Path
 from string import ascii_lowercase
-from urllib.parse import unquote, urlsplit
+from typing import NamedTuple
+from urllib.parse import unquote, urljoin, urlsplit
 from uuid import uuid4
 
 from bs4 import BeautifulSoup, Tag
@@ -12,10 +15,12 @@ from jinja2 import Template
 from playwright.sync_api import Browser
 from pypdf import PdfReader
 
+from .. import ours
+from ..contents import notice, pages
 from ..execution import ROOT
-from ..sphinx.selection import notice, pages
 
 SITE = ROOT / "_build" / "html"
+PAGE_NUMBER = '<span class="page-number"></span>'  # of the link that holds it; filled in last
 
 # Paper cannot scroll, so shrink any formula that is wider than the text.
 FIT_FORMULAS = """async () => {
@@ -41,8 +46,16 @@ FILL_PAGE_NUMBERS = """(numbers) => {
 }"""
 
 
+class Entry(NamedTuple):
+    """Something at the back of the book."""
+
+    anchor: str
+    title: str
+    parts: list[str]
+
+
 def anchor(page: str, fragment: str = "") -> str:
-    return f"{Path(page).name}-{fragment}"
+    return f"{page.replace('/', '-')}-{fragment}"
 
 
 def article(page: str, included: list[str]) -> Tag:
@@ -69,41 +82,71 @@ def article(page: str, included: list[str]) -> Tag:
             link["href"] = "#" + anchor(target, address.fragment)
         elif not address.scheme:
             link.unwrap()
+    for image in content.select("img[src]"):
+        image["src"] = urljoin((SITE / page).as_uri(), str(image["src"]))
     for section in content.select(".mathjax_ignore"):
         del section["class"]
     for link in content.select("a[href]") if page == "chapters/prml_index" else ():
-        link.append(BeautifulSoup('<span class="page-number"></span>', "html.parser"))
+        link.append(BeautifulSoup(PAGE_NUMBER, "html.parser"))
         if link.next_sibling and link.next_sibling.text == ", ":
             link.next_sibling.replace_with(" ")
     for caption in content.select(".figure-caption-text, bayeslr-playground + script + p"):
-        picture = caption.find_previous(["img", "bayeslr-playground"])
-        assert picture, f"{page} has a caption with no picture"
-        picture = picture.find_parent(class_="explorer") or picture
-        caption.wrap(soup.new_tag("figure")).insert(0, picture)
+        join_to_picture(caption, soup.new_tag("figure"))
+    for fold in content.select("details"):  # paper cannot be clicked
+        fold["open"] = ""
     content["id"] = anchor(page)
     return content
 
 
-def take_solutions(content: Tag) -> list[tuple[str, list[str]]]:
-    """Remove each exercise's folded parts; return them under the exercise's title."""
-    solutions: list[tuple[str, list[str]]] = []
-    for fold in content.select("section > details"):
-        label = fold.select("summary")[0].extract().text
-        if label == "Hint":
-            titles = (p.find("strong") for p in fold.find_previous_siblings("p"))
-            title = next(t for t in titles if t and "★" in t.text)
-            solutions.append((title.decode_contents(), []))
+def join_to_picture(caption: Tag, figure: Tag) -> None:
+    """Put a caption, its picture and their anchors in one block, which no page break divides."""
+    picture = caption.find_previous(["img", "bayeslr-playground"])
+    if picture is None or picture.find_parent("figure"):
+        return  # an instructor's caption may have no picture, or be inside a figure already
+    picture = picture.find_parent(class_="explorer") or picture
+    cell = picture.find_parent(class_="cell") or picture
+    # references.py put the anchors just before the cell, where they could fall a page early.
+    before = cell.find_previous_siblings(True)
+    anchors = list(takewhile(lambda tag: "target" in tag.get_attribute_list("class"), before))
+    caption.wrap(figure)
+    for part in picture, *anchors:
+        figure.insert(0, part)
+
+
+def pointer(words: str, name: str) -> BeautifulSoup:
+    """A link to the back of the book, with its page."""
+    html = f' <a class="to-the-back" href="#{escape(name)}">{words},{PAGE_NUMBER}</a>'
+    return BeautifulSoup(html, "html.parser")
+
+
+def take_solutions(content: Tag) -> list[Entry]:
+    """Remove each exercise's hint and solution; return them under the exercise's title."""
+    entries: dict[int, Entry] = {}  # by the identity of the title
+    for fold in content.select("section > details:has(> summary):has(p)"):
+        label = fold.select("summary")[0].text
+        titles = (p.find("strong") for p in fold.find_previous_siblings("p"))
+        title = next((t for t in titles if t and "★" in t.text), None)
+        if title is None or label not in ("Hint", "Solution"):
+            continue  # some other fold, which is printed where it stands
+        if id(title) not in entries:
+            name = f"{content['id']}solution-{len(entries) + 1}"
+            entries[id(title)] = Entry(name, title.decode_contents(), [])
+            fold.insert_before(
+                BeautifulSoup(f"<p>{pointer('Hint and solution', name)}</p>", "html.parser")
+            )
+        fold.select("summary")[0].extract()
         fold.select("p")[0].insert(0, BeautifulSoup(f"<em>{label}.</em> ", "html.parser"))
-        solutions[-1][1].append(fold.extract().decode_contents())
-    return solutions
+        entries[id(title)].parts.append(fold.extract().decode_contents())
+    return list(entries.values())
 
 
-def take_answers(content: Tag) -> list[tuple[str, list[str]]]:
+def take_answers(content: Tag) -> list[Entry]:
     """Number each question, and remove its replies; return them under that number."""
     answers = []
     for number, question in enumerate(content.select("bayeslr-question"), start=1):
-        title = f"Question {number}"
+        title, name = f"Question {number}", f"{content['id']}answer-{number}"
         question.insert(0, BeautifulSoup(f'<b class="number">{title}</b>', "html.parser"))
+        question.select(".number")[0].append(pointer("Answer", name))
         parts = []
         for form, part in zip(question.select("form"), ascii_lowercase, strict=False):
             for reply in form.select(".reply"):
@@ -117,12 +160,12 @@ def take_answers(content: Tag) -> list[tuple[str, list[str]]]:
                     label = f"({part}) {label}" if question.select(".version") else label
                 reply.select("p")[0].insert(0, BeautifulSoup(f"<em>{label}</em> ", "html.parser"))
                 parts.append(reply.extract().decode_contents())
-        answers.append((title, parts))
+        answers.append(Entry(name, title, parts))
     return answers
 
 
 def write_pdf(browser: Browser, target: Path) -> None:
-    names = [name for name in pages() if name.startswith("chapters/")]
+    names = [name for name in pages() if not (name in ours.PAGES and name.startswith("docs/"))]
     chapters = [
         {
             "id": c["id"],
