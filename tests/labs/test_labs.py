@@ -10,11 +10,12 @@ import reference
 
 from bayeslr import Evidence, Gaussian, Observations
 from bayeslr.teaching.labs import check, checking
+from tools import ours
 from tools.execution import ROOT, code_cells, read
 from tools.labs.handouts import write_handouts
-from tools.labs.source import SOURCE, read_labs
+from tools.labs.source import SOURCE, Lab, read_labs
 
-LABS = read_labs()
+LABS = {name: Lab(SOURCE / name / f"{name}.ipynb") for name in ours.LABS}
 KEYS = {key.name: key for lab in LABS.values() for key in lab.keys}
 
 
@@ -231,7 +232,7 @@ def test_hints_send_students_to_sections_that_exist():
     for heading, chapter in re.findall(
         r'"(.+?)" in chapter (\d+)', str([k.reread for k in KEYS.values()])
     ):
-        cells = read(next(ROOT.glob(f"chapters/{int(chapter):02}_*.ipynb"))).cells
+        cells = read(ours.CHAPTERS[int(chapter)]).cells
         heading = heading.replace("\\'", "'")
         assert any(f"## {heading}\n" in cell.source for cell in cells), heading
 
@@ -271,14 +272,28 @@ def test_a_handout_that_was_worked_on_is_kept(tmp_path):
     [
         ("### END SOLUTION", "", "would reach the students"),
         ("return beta * S @", "return S * beta @", "has no"),
+        ("bumps = np", "bumps = pn", "NameError"),
+        ('"grade_id": "posterior"', '"grade_id": "design_matrix"', "another cell has the grade_id"),
+        ('"points"', '"marks"', "needs grade_id and points"),
     ],
 )
 def test_a_slip_in_a_source_stops_the_handouts(tmp_path, old, new, message):
     text = (SOURCE / "1_posterior/1_posterior.ipynb").read_text().replace(old, new)
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/mine.ipynb").write_text(json.dumps(json.loads(text)))
-    with pytest.raises((SystemExit, ValueError), match=message):
+    with pytest.raises(SystemExit, match=rf"^\S*mine.ipynb, cell \d+: .*{message}.*\Z"):
         read_labs(tmp_path)
+
+
+def test_pictures_of_an_answer_stay_out_of_the_handout(tmp_path):
+    source = read(SOURCE / "1_posterior/1_posterior.ipynb")
+    for cell, picture in (source.cells[0], "QUESTION"), (source.cells[-1], "ANSWER"):
+        cell.source += "\n![](attachment:my%20image.png)"
+        cell.attachments = {"my image.png": {"image/png": picture}}
+    source.metadata.widgets = {"state": "ANSWER"}
+    nbformat.write(source, tmp_path / "mine.ipynb")
+    text = nbformat.writes(Lab(tmp_path / "mine.ipynb").for_students())
+    assert '"QUESTION"' in text and '"ANSWER"' not in text
 
 
 def test_a_copy_without_labs_says_why(tmp_path):

@@ -10,6 +10,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
@@ -17,10 +18,11 @@ from nbformat.v4 import new_code_cell
 from bayeslr.teaching.labs import checking
 from bayeslr.teaching.labs.questions import Key
 
-from ..execution import ROOT, code_cells, read
+from ..execution import ROOT, code_cells, files_under, named, read
 
 SOURCE = ROOT / "labs" / "source"
 HIDDEN_PROBLEMS = 8
+MARKERS = r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)"  # nbgrader's, around what is secret
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,10 @@ class Part:
 class Lab:
     def __init__(self, path: Path) -> None:
         self.name, self.folder, self.source = path.stem, path.parent, read(path)
-        files = sorted(
-            p for p in self.folder.rglob("[!.]*") if p.is_file() and p.suffix != ".ipynb"
-        )
+        self.files = [file for file in files_under(self.folder) if file.suffix != ".ipynb"]
         text = [(cell.source, cell.metadata.get("nbgrader")) for cell in self.source.cells]
-        self.digest = digest_of([text, [(file.name, file.read_bytes()) for file in files]])
+        self.digest = digest_of([text, [(file.name, file.read_bytes()) for file in self.files]])
+        self._named = named(path)
         questions = self._run_definitions()
         self.handout = copy.deepcopy(self.source)
         self.parts: list[Part] = []
@@ -56,6 +57,12 @@ class Lab:
             if is_code and (role.get("solution") or "BEGIN SOLUTION" in cell.source):
                 model.append(cell.source)
             if role.get("grade") or role.get("task"):
+                if not {"grade_id", "points"} <= role.keys():
+                    raise self._mistake(position, "its nbgrader metadata needs grade_id and points")
+                if role["grade_id"] in [part.name for part in self.parts]:
+                    raise self._mistake(
+                        position, f"another cell has the grade_id {role['grade_id']}"
+                    )
                 found = questions.get(position)
                 key, rubric = (found.key(seeds), "") if found else (None, cell.source)
                 name, points = role["grade_id"], role["points"]
@@ -64,8 +71,10 @@ class Lab:
                 )
                 model = []
             _strip(cell)
-        if len({part.name for part in self.parts}) < len(self.parts):
-            raise SystemExit(f"{path}: two cells that earn marks have the same nbgrader id")
+            if left := re.search(rf"{MARKERS}|labs\.question\(", cell.source):
+                cause = f"{left[0]!r} would reach the students; check the markers around it"
+                raise self._mistake(position, cause)
+        self.handout.metadata.pop("widgets", None)  # JupyterLab saves their pictures there
         self._packed = checking.pack(checking.KEYS[key.name] for key in self.keys)
 
     @property
@@ -79,8 +88,11 @@ class Lab:
 
     def copy_files(self, folder: Path) -> None:
         """Put in `folder` what lies beside the source, such as data; never a notebook."""
-        others = shutil.ignore_patterns("*.ipynb", ".*")
-        shutil.copytree(self.folder, folder, ignore=others, dirs_exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in self.files:
+            target = folder / file.relative_to(self.folder)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, target)
 
     def model_notebook(self) -> list[str]:
         """The code of a perfect submission, as far as its last question."""
@@ -97,6 +109,9 @@ class Lab:
         notebook.cells.insert(after, new_code_cell(text, id="problems", metadata=folded))
         return notebook
 
+    def _mistake(self, position: int, cause: str) -> SystemExit:
+        return SystemExit(f"{self._named}, cell {position + 1}: {' '.join(cause.split())}")
+
     def _run_definitions(self) -> dict[int, Any]:
         """Run the source as far as its last question; return each question by its cell's position."""
         cells = list(enumerate(self.source.cells))
@@ -108,15 +123,15 @@ class Lab:
                 label = f"<{self.name}, cell {position + 1}>"
                 linecache.cache[label] = 0, None, cell.source.splitlines(keepends=True), label
                 checking.QUESTIONS.clear()
-                with contextlib.redirect_stdout(io.StringIO()):
-                    exec(compile(cell.source, label, "exec"), variables)
+                try:
+                    with contextlib.redirect_stdout(io.StringIO()):
+                        exec(compile(cell.source, label, "exec"), variables)
+                except Exception as error:
+                    raise self._mistake(position, f"{type(error).__name__}: {error}") from None
                 if checking.QUESTIONS:
-                    if len(checking.QUESTIONS) > 1 or not cell.metadata.get("nbgrader", {}).get(
-                        "grade"
-                    ):
-                        raise SystemExit(
-                            f"{label}: each question needs a cell with points of its own"
-                        )
+                    has_points = cell.metadata.get("nbgrader", {}).get("grade")
+                    if len(checking.QUESTIONS) > 1 or not has_points:
+                        raise self._mistake(position, "a question needs a cell with its own points")
                     (found[position],) = checking.QUESTIONS.values()
         return found
 
@@ -135,22 +150,32 @@ def _strip(cell: NotebookNode) -> None:
     stub = "\\1# YOUR CODE HERE\n\\1raise NotImplementedError()\n" if code else "YOUR ANSWER HERE\n"
     text = replace("MARK SCHEME", "", replace("HIDDEN TESTS", "", cell.source)[0])[0]
     text, solutions = replace("SOLUTION", stub, text)
-    if left := re.search(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)|labs\.question\(", text):
-        raise SystemExit(f"{left[0]!r} would reach the students; check the markers around it")
-    if role.get("solution") and not solutions:
+    if role.get("solution") and not solutions and not re.search(MARKERS, text):
         text = stub.replace("\\1", "")
     cell.source = text.strip()
+    if "attachments" in cell:  # a picture that was pasted into an answer goes with it
+        shown = unquote(cell.source)
+        cell.attachments = {k: v for k, v in cell.attachments.items() if f"attachment:{k}" in shown}
     if role.get("locked"):
         cell.metadata.update(editable=False, deletable=False)
     if code:
         cell.outputs, cell.execution_count = [], None
 
 
-def read_labs(folder: Path = SOURCE) -> dict[str, Lab]:
-    paths = sorted(folder.glob("*/*.ipynb"))
+def lab_sources(folder: Path = SOURCE) -> list[Path]:
+    """One notebook for each lab, named as its folder is."""
+    paths = sorted(folder.glob("[!.]*/*.ipynb"))
+    if strays := [path for path in paths if path.stem != path.parent.name]:
+        raise SystemExit(
+            f"{named(strays[0])}: name a lab's notebook as its folder, or move it away"
+        )
     if not paths:
         raise SystemExit(
             f"There are no labs in {folder}. A public copy of the book leaves them out, because "
             "they hold the solutions; run this in the full copy."
         )
-    return {path.stem: Lab(path) for path in paths}
+    return paths
+
+
+def read_labs(folder: Path = SOURCE) -> dict[str, Lab]:
+    return {path.stem: Lab(path) for path in lab_sources(folder)}

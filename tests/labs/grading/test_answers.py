@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 import pytest
 from classroom import ESSAY, LAB, edited, labs, rewording, work
 
-from tools.execution import ROOT
+from tools import ours
 from tools.labs.grading.notebooks import is_blank, is_lab, read_notebook, written_answers
 
 PROMPT = "Why is the mean the same"
@@ -19,12 +19,12 @@ def labs_of(content):
     return [name for name, lab in labs().items() if is_lab(read(content), lab, labs().values())]
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("chapters/*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", ours.CHAPTERS, ids=lambda path: path.stem)
 def test_no_chapter_passes_for_a_lab(path):
     assert labs_of(path.read_bytes()) == []
 
 
-@pytest.mark.parametrize("name", labs())
+@pytest.mark.parametrize("name", ours.LABS)
 def test_a_lab_is_itself_and_no_other(name):
     def only_the_functions(cells):
         cells.all[:] = [cell for cell in cells.all if cell["source"].startswith("def ")]

@@ -12,6 +12,7 @@ from functools import cache
 from itertools import groupby
 from pathlib import PurePosixPath
 
+from ...public.launch import INSTALL_TITLE
 from ..source import Lab, Part
 from .archives import Files
 
@@ -136,8 +137,8 @@ def _part_at(position: int, code: bool, lab: Lab) -> Part | None:
 
 def _own_text(cell: Cell, lab: Lab) -> str:
     """A cell without the handout's lines, and with its paragraphs still apart."""
-    if cell.code and "labs.load(" in cell.text[:100]:
-        return ""
+    if cell.code and ("labs.load(" in cell.text[:100] or cell.text.startswith(INSTALL_TITLE)):
+        return ""  # we added these cells, so they are not in the lab's source
     own = (_split(line, cell.code, lab)[1] for line in cell.text.splitlines())
     runs = groupby(own, key=lambda line: bool(line.strip()))
     return "\n\n".join("\n".join(lines) for written, lines in runs if written)
