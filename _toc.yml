@@ -44,6 +44,7 @@ parts:
     chapters:
       - file: docs/students
       - file: docs/instructors
+      - file: docs/course
   - caption: The library
     chapters:
       - file: docs/library

@@ -5,6 +5,7 @@ decides which reply to show. Nothing is stored, and nothing is sent anywhere.
 """
 
 import math
+import sys
 from collections.abc import Sequence
 from fractions import Fraction
 from importlib.resources import files
@@ -19,6 +20,11 @@ Number = Fraction | float
 
 TOLERANCE = 0.006
 """A typed number is right within this share, which admits any rounding to three figures."""
+
+MATHJAX = (
+    '<script async src="https://cdn.jsdelivr.net/npm/mathjax@3.2.2/es5/tex-chtml.js"></script>'
+)
+"""Colab shows each output in a frame of its own, where it does not typeset formulas."""
 
 
 class Answer(NamedTuple):
@@ -51,7 +57,8 @@ def number_question(prompt: str, *answers: Answer) -> None:
 
 def show(forms: str) -> None:
     text = "Question: choose Run > Run All Cells to see it."
-    display({"text/html": element(forms), "text/plain": text}, raw=True)
+    html = element(forms) + (MATHJAX if "google.colab" in sys.modules else "")
+    display({"text/html": html, "text/plain": text}, raw=True)
 
 
 def element(forms: str) -> str:
