@@ -52,6 +52,14 @@ def test_a_folder_of_0_2_has_all_that_it_had(tmp_path):
     assert "1002: its files were not kept" in said and marks(grades)["1002"] == "6.5"
 
 
+def test_a_folder_of_0_3_has_all_that_it_had_and_can_be_marked_again(tmp_path):
+    grades = stored(tmp_path, 3)
+    grade(grades, source=edited(tmp_path / "labs", rewording("few sentences", "few words")))
+    assert marks(grades) == {"1001": "9.5", "1002": "4"}
+    assert "Say why." in feedback(grades, "1001") and "adjustment of -1" in feedback(grades, "1002")
+    assert "handed in late: 1002" in to_do(grades) and "not kept" not in to_do(grades)
+
+
 def test_work_that_cannot_be_run_again_follows_new_points_and_keeps_its_zeros(tmp_path):
     def reweight(cells):
         for cell in cells:
