@@ -6,6 +6,9 @@ import shutil
 import pytest
 from instructor import REPOSITORY, edit, everything_in, project, shell
 
+from tools.execution import ROOT
+from tools.public.record import RECORD, read_record
+
 GLOSSARY, NOTATION = "chapters/glossary.md", "chapters/notation.md"
 FIRST = f"make public TO=../course REPOSITORY={REPOSITORY} LABS=1_posterior"
 AGAIN = "make public TO=../course"
@@ -118,6 +121,13 @@ def test_a_fresh_clone_of_the_copy_can_be_updated_even_with_windows_line_ends(pr
     edit(private / GLOSSARY, "active learning", "actively learning")
     assert "kept" not in shell(private, "make public TO=../again")
     assert "actively" in shell(course.with_name("again"), f"git show HEAD:{GLOSSARY}")
+
+
+def test_a_record_of_version_1_is_read_whole(tmp_path):
+    stored = shutil.copy(ROOT / "tests/stored/published_1.json", tmp_path / RECORD)
+    record = read_record(tmp_path)
+    assert (record.repository, record.chapters, record.labs) == (REPOSITORY, "1 3 4", "none")
+    assert record.files == json.loads(stored.read_text())["files"] != {}
 
 
 def test_colab_folds_every_question(course):

@@ -1,5 +1,7 @@
 """Answer every question of the book and the slides, rightly and wrongly."""
 
+import sys
+
 import pytest
 from checks import FORMULA_FAULTS, assert_accessible
 from playwright.sync_api import expect
@@ -139,3 +141,20 @@ def test_an_exam_is_typeset_with_no_network(visit, tmp_path, chapters):
     for name in "questions", "answers":
         page = visit(tmp_path / f"{name}.html")
         assert page.evaluate(FORMULA_FAULTS) == [] and page.locator("section").count() == 7
+
+
+def test_on_colab_a_question_fetches_what_typesets_it(browser, monkeypatch):
+    shown = []
+    monkeypatch.setattr(questions, "display", lambda data, raw: shown.append(data["text/html"]))
+    for _ in "elsewhere", "on Colab":
+        questions.number_question(r"What is $\alpha$?", right_answer(2, "Yes."))
+        monkeypatch.setitem(sys.modules, "google.colab", object())
+    assert "https:" not in shown[0]
+
+    def serve_our_copy(route):
+        route.fulfill(path=SITE / "_static/mathjax" / route.request.url.partition("/es5/")[2])
+
+    with browser.new_page() as page:
+        page.route("**", serve_our_copy)
+        page.set_content(shown[1])
+        expect(page.locator("label mjx-container")).to_have_count(1)

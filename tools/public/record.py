@@ -14,6 +14,7 @@ class Record:
     chapters: str = "all"  # as it was given to make
     labs: str = "all"
     files: dict[str, str] = field(default_factory=dict)  # the digest of each, as it was published
+    version: int = 1  # of this format
 
     def as_json(self) -> bytes:
         return (json.dumps(asdict(self), indent=1, sort_keys=True) + "\n").encode()

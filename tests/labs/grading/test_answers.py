@@ -3,10 +3,11 @@
 from pathlib import PurePosixPath
 
 import pytest
-from classroom import ESSAY, LAB, edited, labs, rewording, work
+from classroom import ESSAY, LAB, edited, grade, labs, marks, rewording, work
 
 from tools import ours
 from tools.labs.grading.notebooks import is_blank, is_lab, read_notebook, written_answers
+from tools.public.launch import for_colab
 
 PROMPT = "Why is the mean the same"
 
@@ -63,3 +64,14 @@ def test_the_written_answer_is_found(tmp_path, edit, keeps_ids, reworded):
         lab = labs(edited(tmp_path / "labs", rewording("a few sentences", "two sentences")))[LAB]
     (answer,) = written_answers(read(work(edit=handle)), lab)["posterior_explanation"]
     assert answer.text == ESSAY
+
+
+def test_the_cell_that_installs_on_colab_is_not_the_students_work(tmp_path):
+    def published(content):
+        return for_colab(content, PurePosixPath("a/b.ipynb"), ["my.csv"], "https://example.org/a")
+
+    assert is_blank(read(published(work(solved=False))), labs()[LAB])
+    grade(grades := tmp_path / "grades", {"ada.ipynb": published(work()), "bo.ipynb": work()})
+    assert marks(grades) == {"ada": "8", "bo": "8"}
+    ada, bo = ((grades / f"records/{LAB}/{name}.html").read_text() for name in ("ada", "bo"))
+    assert ada.count("<pre") == bo.count("<pre") + 1  # its code is shown, and it printed nothing
