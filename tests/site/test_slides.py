@@ -92,6 +92,11 @@ def test_the_notes_have_a_window_of_their_own_which_moves_with_the_slides(visit)
             each.wait_for_function(f"{place} === '{after}'")
         expect(notes.locator(".current aside")).to_be_visible()
         expect(page.locator("aside:visible")).to_have_count(0)
+    page.goto((SITE / "slides/04_sequential.html").as_uri() + "#9")
+    notes.wait_for_url("**/04_sequential.html?notes#9")
+    settle(notes)
+    page.keyboard.press("End")
+    notes.wait_for_url("**?notes#" + page.url.rpartition("#")[2])
 
 
 def go_to(page, selector):

@@ -4,7 +4,11 @@ let current, shown;
 
 // The notes are this same page in a second window. The two tell each other when they move.
 const isNotesWindow = location.search === "?notes";
+const deck = location.pathname.split("/").pop();
 let otherWindow = isNotesWindow ? opener : null;
+
+// The projector's window forgets the notes when it loads another deck, so they keep calling it.
+const CALL_MILLISECONDS = 500;
 
 // A step is what follows a pause, or a later row of an aligned formula.
 function steps(slide) {
@@ -41,21 +45,24 @@ const fromAddress = () => show((parseInt(location.hash.slice(1)) || 1) - 1);
 
 function openNotes() {
   if (isNotesWindow) return;
-  const address = `${location.pathname}?notes#${current + 1}`;
-  otherWindow = open(address, "notes", "popup,width=960,height=720");
+  open(`./${deck}?notes#${current + 1}`, "notes", "popup,width=960,height=720");
 }
 
 /** Do something to this window's place in the deck, and take the other window there too. */
 function inBothWindows(move) {
   move();
-  otherWindow?.postMessage({ deck: location.pathname, current, shown }, "*"); // a file has no origin
+  otherWindow?.postMessage({ deck, current, shown }, "*"); // a file has no origin to name
 }
 
 addEventListener("message", ({ data, source }) => {
-  if (data?.deck !== location.pathname) return;
-  otherWindow = source;
-  if (data.asksWhere) inBothWindows(() => {});
-  else show(data.current, data.shown);
+  if (data?.isCall && (data.justLoaded || source !== otherWindow)) {
+    otherWindow = source;
+    inBothWindows(() => {});
+  } else if (source === otherWindow && data.deck === deck) {
+    show(data.current, data.shown);
+  } else if (source === otherWindow && data.deck && isNotesWindow) {
+    location.replace(`./${data.deck}?notes#${data.current + 1}`);
+  }
 });
 
 const keys = {
@@ -107,5 +114,8 @@ if (isNotesWindow) {
 }
 window.MathJax.startup.promise.then(() => {
   show(current, shown);
-  if (isNotesWindow) otherWindow?.postMessage({ deck: location.pathname, asksWhere: true }, "*");
+  if (!isNotesWindow) return;
+  const call = (justLoaded) => opener?.postMessage({ isCall: true, justLoaded }, "*");
+  call(true);
+  setInterval(() => call(false), CALL_MILLISECONDS);
 });
