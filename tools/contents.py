@@ -13,6 +13,7 @@ from sphinx.util.matching import Matcher, patfilter
 from sphinx_external_toc.api import Document, FileItem, GlobItem, SiteMap, TocTree, UrlItem
 from sphinx_external_toc.parsing import MalformedError, parse_toc_data
 
+from . import ours
 from .execution import ROOT, files_under
 from .public.record import read_record
 
@@ -84,6 +85,8 @@ def site_map(chosen: frozenset[int]) -> SiteMap:
             if isinstance(item, UrlItem):
                 yield from [item] if parent_chosen is not False else []
                 continue
+            if _bare(item) in ours.FOR_INSTRUCTORS and read_record(ROOT).repository:
+                continue
             old, name, number = (
                 written.get(item, Document(item)),
                 _file_of(item),
@@ -114,10 +117,13 @@ def _without_globs(tree: TocTree, written: SiteMap) -> Iterator[str | UrlItem]:
     for item in tree.items:
         if isinstance(item, GlobItem):
             found = {page_of(path) for path in files_under(ROOT) if path.suffix in SUFFIXES}
-            named = {page_of(ROOT / _file_of(name)) for name in written}
-            yield from sorted(patfilter(found - named, item))
+            yield from sorted(patfilter(found - set(map(_bare, written)), item))
         else:
             yield item
+
+
+def _bare(entry: str) -> str:
+    return entry.rpartition(".")[0] if entry.endswith(SUFFIXES) else entry
 
 
 def _file_of(entry: str) -> str:

@@ -31,11 +31,13 @@ CHAPTERS = [
     )
 ]
 REFERENCE = "index", "notation", "formulas", "prml_index", "glossary", "bibliography"
-MANUAL = "students", "instructors", "course", "library", "performance", "api"
+MANUAL = "students", "library", "performance", "api"
+FOR_INSTRUCTORS = "docs/instructors", "docs/course"  # the students' copy leaves these out
 
 PAGES = [
     *(f"chapters/{path.stem}" for path in CHAPTERS),
     *(f"chapters/{name}" for name in REFERENCE),
     *(f"docs/{name}" for name in MANUAL),
+    *FOR_INSTRUCTORS,
 ]
 LABS = "1_posterior", "2_sequential", "3_evidence", "4_reestimation", "5_real_data", "6_basis"

@@ -51,9 +51,7 @@ def write_a_lab(private):
     lab = read(path := private / "labs/source/7_weights/7_weights.ipynb")
     title, setup, prompt, answer, question, *_, asked, rubric = lab.cells
     title.source, prompt.source = "# Lab 7. Weights", "## 1. A weighted mean"
-    # The manual is published too, so only a line of our own can show a leak.
-    answer.source = model.replace("    return", f"    # {'Do not publish me. ' * 4}\n    return")
-    question.source = check
+    answer.source, question.source = model, check
     question.metadata.nbgrader.update(points=8, grade_id="weighted_mean")
     asked.source, rubric.source = "Why precisions?", "They add, and variances do not (2 points)."
     lab.cells = [title, setup, prompt, answer, question, asked, rubric]
@@ -92,7 +90,7 @@ def test_a_term(tmp_path):
         assert "- run: .ci/run" in (clone / ".github/workflows/book.yml").read_text()
         assert " passed" in shell(clone, ".ci/run")
         assert shell(clone, "git rev-list --count HEAD; git status --porcelain") == "2\n"
-        assert dead_links(site, clone) == []
+        assert dead_links(site, clone) == [] and not (clone / "docs/instructors.md").exists()
         assert len(list(site.glob("chapters/[0-9]*"))) == chapters
         assert CORRECTION in (site / "chapters/03_posterior.html").read_text()
         for page, count in ("chapters/20_weights", 1), ("docs/students", labs):

@@ -36,7 +36,8 @@ def state(folder):
 def test_choices_are_remembered_and_an_update_with_no_news_changes_nothing(private, course):
     before = state(course)
     assert "up to date" in shell(private, AGAIN) and state(course) == before
-    shell(private, f"{AGAIN} LABS=2_sequential CHAPTERS=3; {AGAIN}")
+    said = shell(private, f"{AGAIN} LABS=2_sequential CHAPTERS=3; {AGAIN}")
+    assert said.count("new to the students: labs/release/2_") == said.count("new to") == 1
     assert shell(course, "git ls-files labs") == "labs/release/2_sequential/2_sequential.ipynb\n"
     assert not (course / "labs/release/1_posterior/1_posterior.ipynb").exists()
     pages = 'python -c "from tools.contents import pages; print(*pages())"'

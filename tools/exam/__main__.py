@@ -7,7 +7,7 @@ from ..execution import ROOT
 from .paper import write_paper
 
 if not (seed := "".join(sys.argv[1:])).isdecimal():
-    raise SystemExit("error: give a whole number of your own choosing, as in make exam SEED=5817")
+    raise SystemExit("error: write make exam SEED=NUMBER, with a whole number of your own choosing")
 try:
     write_paper(ROOT / "_build" / "exam", int(seed), set(chosen_chapters()))
 except ValueError as error:

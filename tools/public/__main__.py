@@ -43,13 +43,16 @@ def main() -> None:
     )
     parse_selection(today.chapters)
     check_folder(folder, last)
-    outcome = update(folder, public_files(today), last, today, options.discard == "yes")
+    files = public_files(today)
+    outcome = update(folder, files, last, today, options.discard == "yes")
     if today.repository != last.repository:  # as it was given, since that may be for SSH
         git(folder, "config", "remote.origin.url", options.repository)
         git(folder, "config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")
 
     for name in untracked_files():
         print(f"left out {name}, which git does not track")
+    for name in sorted(files.keys() - last.files.keys()) if last.files else ():
+        print(f"new to the students: {name}")
     for name in outcome.kept:
         print(f"kept the edit to {name}")
     print(f"{folder} has chapters: {today.chapters}; labs: {today.labs}.")

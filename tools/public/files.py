@@ -69,7 +69,8 @@ def _inside(name: str, folders: tuple[str, ...] | list[str]) -> bool:
 
 
 def _chosen(tracked: set[str]) -> list[str]:
-    wanted, listed = _wanted(), listed_files()
+    wanted = _wanted()
+    listed = [path for path in listed_files() if page_of(path) not in ours.FOR_INSTRUCTORS]
     decks = [deck for path in listed if (deck := deck_of(page_of(path))).exists()]
     if missing := [name for name in map(_name, listed + decks) if name not in tracked]:
         raise SystemExit(f"{missing[0]}: git does not track this page yet; run git add on it")
@@ -94,9 +95,9 @@ def _lab_sources(labs: str, tracked: set[str]) -> list[Path]:
 
 
 def _refuse_answers(files: Files) -> None:
-    """Stop at a lab's source that was copied or exported. Our manual and code only quote the markers."""
+    """Stop at a lab's source that was copied or exported. Our code only quotes the markers."""
     for name, content in files.items():
-        quotes = name == "docs/course.md" or (_inside(name, ["tools"]) and name.endswith(".py"))
+        quotes = _inside(name, ["tools"]) and name.endswith(".py")
         if not quotes and (marker := re.search(MARKERS.encode(), content)):
             raise SystemExit(
                 f"{name}: has {marker[0].decode()!r}, so it may hold a lab's answers; move it away"

@@ -37,18 +37,22 @@ def left_out() -> set[str]:
 
 
 def leads_to_absent(address: str, page: str) -> bool:
-    """Whether an address, as written in the HTML of `page`, is that of something left out."""
+    """Whether an address, as written in `page`, is that of something left out, or of its source."""
     target = posixpath.join(posixpath.dirname(page), unquote(urlsplit(address).path))
-    return posixpath.normpath(target).removesuffix(".html") in left_out()
+    return posixpath.splitext(posixpath.normpath(target))[0] in left_out()
 
 
 def without_absent_links(html: str, page: str) -> str:
     return LINK.sub(lambda link: link[2] if leads_to_absent(link[1], page) else link[0], html)
 
 
-def _absent_references(node: nodes.Element) -> list[addnodes.pending_xref]:
-    absent = left_out()
-    return [x for x in node.findall(addnodes.pending_xref) if x["reftarget"] in absent]
+def _absent_references(node: nodes.Element, page: str) -> list[addnodes.pending_xref]:
+    """MyST gives a link's target as a page if it has found the file, and otherwise as written."""
+    return [
+        link
+        for link in node.findall(addnodes.pending_xref)
+        if link["reftarget"] in left_out() or leads_to_absent(link["reftarget"], page)
+    ]
 
 
 def drop_absent_rows(app: Sphinx, doctree: nodes.document) -> None:
@@ -60,17 +64,16 @@ def drop_absent_rows(app: Sphinx, doctree: nodes.document) -> None:
         body = next(table.findall(nodes.tbody))
         for row in list(body.findall(nodes.row)):
             addresses = (link[1] for link in LINK.finditer(row.astext()))
-            if _absent_references(row) or any(leads_to_absent(a, page) for a in addresses):
+            if _absent_references(row, page) or any(leads_to_absent(a, page) for a in addresses):
                 body.remove(row)
-        if not body.children:
+        if not body.children:  # its section goes too, unless that is the whole page
             section = table.parent
-            section.remove(table)
-            if len(section.children) == 1:  # only its heading is left
-                section.parent.remove(section)
+            unwanted = section if isinstance(section.parent, nodes.section) else table
+            unwanted.parent.remove(unwanted)
 
 
-def unwrap_references(_app: Sphinx, doctree: nodes.document) -> None:
-    for reference in _absent_references(doctree):
+def unwrap_references(app: Sphinx, doctree: nodes.document) -> None:
+    for reference in _absent_references(doctree, app.env.docname):
         reference.replace_self(reference.children)
 
 
