@@ -275,6 +275,7 @@ def test_a_handout_that_was_worked_on_is_kept(tmp_path):
         ("bumps = np", "bumps = pn", "NameError"),
         ('"grade_id": "posterior"', '"grade_id": "design_matrix"', "another cell has the grade_id"),
         ('"points"', '"marks"', "needs grade_id and points"),
+        ('"points": 3', '"points": "3"', "a number without quotes"),
     ],
 )
 def test_a_slip_in_a_source_stops_the_handouts(tmp_path, old, new, message):
@@ -283,6 +284,14 @@ def test_a_slip_in_a_source_stops_the_handouts(tmp_path, old, new, message):
     (tmp_path / "mine/mine.ipynb").write_text(json.dumps(json.loads(text)))
     with pytest.raises(SystemExit, match=rf"^\S*mine.ipynb, cell \d+: .*{message}.*\Z"):
         read_labs(tmp_path)
+
+
+def test_a_model_answer_typed_into_a_new_cell_stops_the_handouts(tmp_path):
+    source = read(SOURCE / "1_posterior/1_posterior.ipynb")
+    source.cells[3] = nbformat.v4.new_code_cell(re.sub(".*SOLUTION", "", source.cells[3].source))
+    nbformat.write(source, tmp_path / "mine.ipynb")
+    with pytest.raises(SystemExit, match="cell 4: design_matrix would reach the students"):
+        Lab(tmp_path / "mine.ipynb")
 
 
 def test_pictures_of_an_answer_stay_out_of_the_handout(tmp_path):

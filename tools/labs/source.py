@@ -57,8 +57,11 @@ class Lab:
             if is_code and (role.get("solution") or "BEGIN SOLUTION" in cell.source):
                 model.append(cell.source)
             if role.get("grade") or role.get("task"):
-                if not {"grade_id", "points"} <= role.keys():
-                    raise self._mistake(position, "its nbgrader metadata needs grade_id and points")
+                if "grade_id" not in role or not isinstance(role.get("points"), int | float):
+                    cause = (
+                        "its nbgrader metadata needs grade_id and points, a number without quotes"
+                    )
+                    raise self._mistake(position, cause)
                 if role["grade_id"] in [part.name for part in self.parts]:
                     raise self._mistake(
                         position, f"another cell has the grade_id {role['grade_id']}"
@@ -71,6 +74,13 @@ class Lab:
                 )
                 model = []
             _strip(cell)
+            is_whole = cell.source == self.source.cells[position].source.strip()
+            for name in (question.answer.__name__ for question in questions.values()):
+                if is_code and is_whole and f"def {name}(" in cell.source:
+                    cause = (
+                        f"{name} would reach the students; put the solution markers around its body"
+                    )
+                    raise self._mistake(position, cause)
             if left := re.search(rf"{MARKERS}|labs\.question\(", cell.source):
                 cause = f"{left[0]!r} would reach the students; check the markers around it"
                 raise self._mistake(position, cause)
