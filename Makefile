@@ -49,6 +49,7 @@ handouts: .venv/.book
 	$(BIN)/python -m tools.labs.handouts
 
 public: .venv/.book
+	$(if $(LAB)$(CHAPTER),$(error The options are LABS and CHAPTERS, with an S))
 	@$(BIN)/python -m tools.public --to "$(TO)" --repository "$(REPOSITORY)" \
 		--chapters "$(CHAPTERS)" --labs "$(LABS)" --discard "$(DISCARD)"
 

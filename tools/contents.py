@@ -57,7 +57,10 @@ def parse_selection(text: str) -> frozenset[int]:
     words = [] if text == "all" else text.replace(",", " ").split()
     known = {chapter_number(page_of(path)) for path in listed_files()}
     if bad := [word for word in words if not word.isdecimal() or int(word) not in known]:
-        raise SystemExit(f'_toc.yml: there is no chapter {bad[0]!r}; write CHAPTERS="1 3 4"')
+        raise SystemExit(
+            f"_toc.yml: there is no chapter {bad[0]!r}, from the selection {text!r}; "
+            'choose them as in CHAPTERS="1 3 4"'
+        )
     return frozenset(map(int, words))
 
 

@@ -69,9 +69,8 @@ def test_a_term(tmp_path):
     options = 'CHAPTERS="1 3 4" LABS="1_posterior"'
     shell(private, f"make public TO=../selection REPOSITORY={REPOSITORY} {options}")
 
-    add_a_chapter(private)
     write_a_lab(private)
-    shell(private, "make test")  # with no house style to stop it
+    add_a_chapter(private)  # its steps include make test, which no house style may stop
     edit(upstream / "chapters/03_posterior.ipynb", "Which weights remain plausible", CORRECTION)
     shell(upstream, "git commit -qam 'Correct chapter 3'")
     update, take_corrections = blocks("Update")

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from instructor import REPOSITORY, edit, everything_in, project, shell
+from instructor import REPOSITORY, edit, everything_in, local_github, project, shell
 
 from tools.execution import ROOT
 from tools.public.record import RECORD, read_record
@@ -12,6 +12,8 @@ from tools.public.record import RECORD, read_record
 GLOSSARY, NOTATION = "chapters/glossary.md", "chapters/notation.md"
 FIRST = f"make public TO=../course REPOSITORY={REPOSITORY} LABS=1_posterior"
 AGAIN = "make public TO=../course"
+CONFLICT = f"""git switch -qc other; echo A >> {GLOSSARY}; git commit -qam A
+git switch -q main; echo B >> {GLOSSARY}; git commit -qam B; ! git merge other"""
 
 
 @pytest.fixture
@@ -93,13 +95,19 @@ def test_only_what_is_asked_for_is_published(private):
     ("before", "options", "cause"),
     [
         ("", "REPOSITORY=https://me:token@github.com/a/b", "must be on GitHub"),
+        ("", "REPOSITORY=", "git clone it"),
+        (CONFLICT, "", "glossary.md: has a merge conflict"),
         ("", "TO=inside", "must be apart"),
-        ("", "LABS=1", "no lab 1, only 1_posterior"),
+        ("", "LABS=1", "no lab 1; give LABS from 1_posterior"),
         ("", "CHAPTERS=99", "no chapter '99'"),
         ("mkdir ../course; touch ../course/thesis.tex", "", "did not make this"),
         ("git clone -q --no-checkout . ../course", "", "history holds private files"),
         ("git rm -q --cached chapters/glossary.md", "", "glossary.md: git does not track"),
-        ("cd labs/source/1*; cp *.ipynb saved.html; git add .", "", "saved.html: has 'BEGIN"),
+        (
+            "cd labs/source/1*; cp *.ipynb saved.html; git add .",
+            "",
+            "source/1_posterior/saved.html: has 'BEGIN",
+        ),
         ("cp labs/source/1*/*.ipynb chapters/03_posterior.ipynb", "", "03_posterior.ipynb: has"),
         ("cd labs/source/1*; cp *.ipynb Copy1.ipynb", "", "Copy1.ipynb: name a lab's notebook"),
     ],
@@ -109,6 +117,42 @@ def test_a_mistake_gets_one_line_and_publishes_nothing(private, before, options,
     said = shell(private, f"{FIRST} {options}", fails=True)
     assert cause in said and said.count("\n") == 1 and "token" not in said
     assert not (private.with_name("course") / "chapters").exists()
+
+
+@pytest.mark.parametrize("pushed_before", [False, True])
+def test_a_slip_that_is_mended_before_the_push_is_not_in_the_history(
+    private, course, pushed_before
+):
+    github, rubric = course.with_name("github"), "labs/source/1_posterior/rubric.md"
+    shell(course, "git init -q --bare ../github")
+    push = "git -C ../course push -q origin main"  # refused, if a pushed commit was rewritten
+    if pushed_before:
+        shell(private, push, **local_github(github))
+        append(course / NOTATION, "An edit.\n")
+        shell(course, "git commit -qam 'By a person'")
+        append(private / GLOSSARY, "A secret.\n")
+    (private / rubric).write_text("A secret.")
+    shell(private, f"git add {rubric}; {AGAIN}; git checkout {GLOSSARY}; {AGAIN}")
+    shell(private, f"git rm -qf {rubric}; {AGAIN}; {push}", **local_github(github))
+    assert "A secret." not in everything_in(github) and not shell(course, "git status --porcelain")
+    assert ("By a person" in everything_in(github)) == pushed_before
+
+
+def test_a_picture_that_a_page_needs_and_will_lack_is_named(private):
+    (private / "figures").mkdir()
+    (private / "figures/a.svg").write_text("<svg/>")
+    (private / "chapters/20_mine.md").write_text("# Mine\n\n![](../figures/a.svg)\n")
+    edit(
+        private / "_toc.yml",
+        "19_your_own_data\n",
+        "19_your_own_data\n      - file: chapters/20_mine\n",
+    )
+    assert "left out figures/a.svg, which chapters/20_mine.md" in shell(
+        private, f"git add .; {FIRST}"
+    )
+    append(private / "_public.txt", "figures\n")
+    assert "new to the students: figures/a.svg" in shell(private, AGAIN)
+    shell(private, f"{AGAIN} LAB=2_sequential", fails=True)
 
 
 def test_a_copy_into_which_the_private_one_was_pulled_is_refused(private, course):

@@ -9,7 +9,7 @@ import shlex
 from pathlib import Path
 
 from ..contents import parse_selection
-from .files import public_files, untracked_files
+from .files import public_files, remarks
 from .git import git
 from .record import BRANCH, Record, read_record
 from .update import check_folder, update
@@ -36,6 +36,11 @@ def main() -> None:
 
     # What is not given stays as it was, so that forgetting LABS cannot hand out next week's.
     last = read_record(folder)
+    if not (options.repository or last.repository):
+        raise SystemExit(
+            f"{folder}: there is no students' copy here. If you have published one, git clone it "
+            "to this folder. To start one, add REPOSITORY=https://github.com/OWNER/NAME"
+        )
     today = Record(
         public_address(options.repository or last.repository),
         options.chapters or last.chapters,
@@ -49,12 +54,12 @@ def main() -> None:
         git(folder, "config", "remote.origin.url", options.repository)
         git(folder, "config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")
 
-    for name in untracked_files():
-        print(f"left out {name}, which git does not track")
+    for remark in remarks(files):
+        print(remark)
     for name in sorted(files.keys() - last.files.keys()) if last.files else ():
         print(f"new to the students: {name}")
     for name in outcome.kept:
-        print(f"kept the edit to {name}")
+        print(f"kept the edit to {name}; it goes out once it is committed there")
     print(f"{folder} has chapters: {today.chapters}; labs: {today.labs}.")
     if outcome.changed:
         print(f"Files committed: {len(outcome.changed)}. To publish them:")

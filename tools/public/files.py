@@ -1,6 +1,8 @@
 """What the students' copy holds. Nothing goes into it unless it is asked for by name or folder."""
 
+import posixpath
 import re
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 import nbformat
@@ -25,7 +27,9 @@ HANDOUTS_HERE = re.compile(r"<!-- make public replaces this paragraph.*\n(?:.+\n
 
 
 def public_files(record: Record) -> Files:
-    tracked = {name for name in git_paths(ROOT, "ls-files") if (ROOT / name).is_file()}
+    if conflicts := git_paths(ROOT, "diff", "--name-only", "--diff-filter=U"):
+        raise SystemExit(f"{conflicts[0]}: has a merge conflict; settle it, and git add the file")
+    tracked = _tracked()
     files = {name: (ROOT / name).read_bytes() for name in _chosen(tracked)}
     handouts = []
     for source in _lab_sources(record.labs, tracked):
@@ -49,10 +53,22 @@ def public_files(record: Record) -> Files:
     return files | _front_pages(record, handouts, files)
 
 
-def untracked_files() -> list[str]:
-    """What would be published if git tracked it."""
+def remarks(files: Files) -> Iterator[str]:
+    """What an instructor may not expect to find in the copy, or missing from it."""
     folders = *_wanted(), _name(SOURCE)
-    return git_paths(ROOT, "ls-files", "--others", "--exclude-standard", "--", *folders)
+    for name in git_paths(ROOT, "ls-files", "--others", "--exclude-standard", "--", *folders):
+        yield f"left out {name}, which git does not track"
+    for name in git_paths(ROOT, "diff", "--name-only", "--diff-filter=d", "HEAD", "--", *folders):
+        yield f"{name} has changes that you have not committed"
+    withheld = sorted(_tracked() - files.keys())
+    for page in (_name(path) for path in listed_files() if page_of(path) not in ours.PAGES):
+        for name in withheld:
+            if posixpath.relpath(name, posixpath.dirname(page) or ".").encode() in files[page]:
+                yield f"left out {name}, which {page} names; to publish it, list it in _public.txt"
+
+
+def _tracked() -> set[str]:
+    return {name for name in git_paths(ROOT, "ls-files") if (ROOT / name).is_file()}
 
 
 def _name(path: Path) -> str:
@@ -89,7 +105,7 @@ def _lab_sources(labs: str, tracked: set[str]) -> list[Path]:
     names = {"all": list(sources), "none": []}.get(labs, labs.replace(",", " ").split())
     if unknown := [name for name in names if name not in sources]:
         raise SystemExit(
-            f"{_name(SOURCE)}: git tracks no lab {unknown[0]}, only {' '.join(sources)}"
+            f"{_name(SOURCE)}: git tracks no lab {unknown[0]}; give LABS from {' '.join(sources)}"
         )
     return [path for name, path in sources.items() if name in names]
 
@@ -99,8 +115,9 @@ def _refuse_answers(files: Files) -> None:
     for name, content in files.items():
         quotes = _inside(name, ["tools"]) and name.endswith(".py")
         if not quotes and (marker := re.search(MARKERS.encode(), content)):
+            source = name.replace(str(RELEASE), _name(SOURCE))
             raise SystemExit(
-                f"{name}: has {marker[0].decode()!r}, so it may hold a lab's answers; move it away"
+                f"{source}: has {marker[0].decode()!r}, so it may hold a lab's answers; move it away"
             )
 
 

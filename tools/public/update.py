@@ -6,15 +6,15 @@ today. It is replaced only if the first two are the same.
 
 import hashlib
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from ..execution import ROOT
 from .files import CHECKS, PRIVATE, Files
-from .git import git, git_paths
+from .git import AUTHOR, git, git_paths
 from .record import BRANCH, RECORD, Record
 
-# These commits are a program's work, and this keeps an instructor's address out of them.
-AUTHOR = "-c", "user.name=make public", "-c", "user.email=make-public@bayeslr.invalid"
+MESSAGE = "Update the course"
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,13 @@ def update(folder: Path, files: Files, last: Record, today: Record, discard: boo
     if CHECKS in changed + clashes:
         (folder / CHECKS).chmod(0o755)
     published_files = [name for name in {*last.files, *files, RECORD} if name not in kept]
-    return Outcome(_commit(folder, published_files), kept)
+    committed = _commit(folder, published_files)
+    # A mistake that is mended before a push must not go out in the history. But a copy that git
+    # has never seen pushed may have been shared in another way, where rewriting it would break the
+    # students' pulls; there, only a withdrawn file is reason enough.
+    if git(folder, "for-each-ref", "refs/remotes") or last.files.keys() - files.keys():
+        _squash_unpushed(folder)
+    return Outcome(committed, kept)
 
 
 def _digest(content: bytes) -> str:
@@ -90,5 +96,16 @@ def _commit(folder: Path, names: list[str]) -> list[str]:
     git(folder, "update-index", "--add", "--remove", "--", *names)  # even if .gitignore has them
     changed = git_paths(folder, "diff", "--cached", "--name-only", "--no-renames", "--", *names)
     if changed:
-        git(folder, *AUTHOR, "commit", "--quiet", "-m", "Update the course", "--", *changed)
+        git(folder, "commit", "--quiet", "-m", MESSAGE, "--", *changed)
     return changed
+
+
+def _squash_unpushed(folder: Path) -> None:
+    """Make one commit of our latest unpushed ones. A person's commit is never rewritten."""
+    unpushed = git(folder, "log", "--first-parent", "--format=%an|%P", "HEAD", "--not", "--remotes")
+    commits = (line.rpartition("|") for line in unpushed.splitlines())
+    parents = [parent for _, _, parent in takewhile(lambda commit: commit[0] == AUTHOR, commits)]
+    if len(parents) > 1:
+        base = ["-p", parents[-1]] if parents[-1] else []  # the first commit has no parent
+        squashed = git(folder, "commit-tree", "HEAD^{tree}", *base, "-m", MESSAGE)
+        git(folder, "update-ref", "HEAD", squashed.strip())

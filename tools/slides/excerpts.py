@@ -106,9 +106,8 @@ def _formulas(notebook: NotebookNode) -> list[str]:
 
 @cache
 def _formulas_of_the_book() -> list[str]:
-    notebooks = {
-        path: read(path) for path in ours.CHAPTERS + listed_files() if path.suffix == ".ipynb"
-    }
+    files = filter(Path.exists, ours.CHAPTERS + listed_files())
+    notebooks = {path: read(path) for path in files if path.suffix == ".ipynb"}
     return [tex for notebook in notebooks.values() for tex in _formulas(notebook)]
 
 
