@@ -167,7 +167,8 @@ def test_download_saves_the_notebook(visit):
 
 STOP = """async () => {
   const e = document.activeElement.shadowRoot?.activeElement ?? document.activeElement;
-  const style = getComputedStyle(e);
+  // The theme rings the arrow that unfolds a chapter's sections, and not its holder.
+  const style = getComputedStyle(e.querySelector(":scope > .toctree-toggle") ?? e);
   await Promise.all(e.getAnimations().map((animation) => animation.finished));
   const ring = style.outlineStyle != "none" && parseFloat(style.outlineWidth)
     || style.boxShadow != "none"
