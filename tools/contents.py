@@ -41,6 +41,11 @@ def listed_files() -> list[Path]:
     return [ROOT / name for name in site_map(frozenset())]
 
 
+def listed_notebooks(chosen: frozenset[int] = frozenset()) -> list[Path]:
+    """The notebooks of a selection, or by default of the whole book."""
+    return [ROOT / name for name in site_map(chosen) if name.endswith(".ipynb")]
+
+
 def pages() -> list[str]:
     """The pages of this build, in reading order."""
     return [page_of(ROOT / name) for name in site_map(chosen_chapters())]
@@ -86,15 +91,13 @@ def site_map(chosen: frozenset[int]) -> SiteMap:
         """A section goes with its chapter. `parent_chosen` is None outside any chapter."""
         for item in _without_globs(tree, written):
             if isinstance(item, UrlItem):
-                yield from [item] if parent_chosen is not False else []
+                if parent_chosen is not False:
+                    yield item
                 continue
             if _bare(item) in ours.FOR_INSTRUCTORS and read_record(ROOT).repository:
                 continue
-            old, name, number = (
-                written.get(item, Document(item)),
-                _file_of(item),
-                chapter_number(item),
-            )
+            old = written.get(item, Document(item))  # a pattern's pages have no entry of their own
+            name, number = _file_of(item), chapter_number(item)
             if name in result:
                 raise SystemExit(f"_toc.yml: {name} is listed twice")
             is_chosen = parent_chosen

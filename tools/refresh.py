@@ -8,7 +8,7 @@ from pathlib import Path
 
 import nbformat
 
-from .contents import listed_files
+from .contents import listed_notebooks
 from .execution import ROOT, code_cells, in_parallel, run
 
 
@@ -25,6 +25,5 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    chapters = [path for path in listed_files() if path.suffix == ".ipynb"]
-    every = [*chapters, *ROOT.glob("labs/source/*/*.ipynb")]
+    every = [*listed_notebooks(), *ROOT.glob("labs/source/*/*.ipynb")]
     in_parallel(refresh, [Path(name) for name in sys.argv[1:]] or sorted(every))

@@ -46,6 +46,7 @@ class Lab:
         self.digest = digest_of([text, [(file.name, file.read_bytes()) for file in self.files]])
         self._named = named(path)
         questions = self._run_definitions()
+        functions = [question.answer.__name__ for question in questions.values()]
         self.handout = copy.deepcopy(self.source)
         self.parts: list[Part] = []
         # Marking uses other problems too. They depend on the code, so a private edit changes them.
@@ -57,15 +58,7 @@ class Lab:
             if is_code and (role.get("solution") or "BEGIN SOLUTION" in cell.source):
                 model.append(cell.source)
             if role.get("grade") or role.get("task"):
-                if "grade_id" not in role or not isinstance(role.get("points"), int | float):
-                    cause = (
-                        "its nbgrader metadata needs grade_id and points, a number without quotes"
-                    )
-                    raise self._mistake(position, cause)
-                if role["grade_id"] in [part.name for part in self.parts]:
-                    raise self._mistake(
-                        position, f"another cell has the grade_id {role['grade_id']}"
-                    )
+                self._check_metadata(position, role)
                 found = questions.get(position)
                 key, rubric = (found.key(seeds), "") if found else (None, cell.source)
                 name, points = role["grade_id"], role["points"]
@@ -74,16 +67,7 @@ class Lab:
                 )
                 model = []
             _strip(cell)
-            is_whole = cell.source == self.source.cells[position].source.strip()
-            for name in (question.answer.__name__ for question in questions.values()):
-                if is_code and is_whole and f"def {name}(" in cell.source:
-                    cause = (
-                        f"{name} would reach the students; put the solution markers around its body"
-                    )
-                    raise self._mistake(position, cause)
-            if left := re.search(rf"{MARKERS}|labs\.question\(", cell.source):
-                cause = f"{left[0]!r} would reach the students; check the markers around it"
-                raise self._mistake(position, cause)
+            self._check_stripped(position, functions)
         self.handout.metadata.pop("widgets", None)  # JupyterLab saves their pictures there
         self._packed = checking.pack(checking.KEYS[key.name] for key in self.keys)
 
@@ -118,6 +102,26 @@ class Lab:
         after = 1 + next(i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code")
         notebook.cells.insert(after, new_code_cell(text, id="problems", metadata=folded))
         return notebook
+
+    def _check_metadata(self, position: int, role: dict[str, Any]) -> None:
+        """A cell that earns marks needs points, and a name that no part before it has."""
+        if "grade_id" not in role or not isinstance(role.get("points"), int | float):
+            cause = "its nbgrader metadata needs grade_id and points, a number without quotes"
+            raise self._mistake(position, cause)
+        if role["grade_id"] in [part.name for part in self.parts]:
+            raise self._mistake(position, f"another cell has the grade_id {role['grade_id']}")
+
+    def _check_stripped(self, position: int, functions: list[str]) -> None:
+        """A handout's cell must have lost its markers, and the bodies of the model `functions`."""
+        cell, source = self.handout.cells[position], self.source.cells[position].source
+        is_whole_code = cell.cell_type == "code" and cell.source == source.strip()
+        for name in functions:
+            if is_whole_code and f"def {name}(" in cell.source:
+                cause = f"{name} would reach the students; put the solution markers around its body"
+                raise self._mistake(position, cause)
+        if left := re.search(rf"{MARKERS}|labs\.question\(", cell.source):
+            cause = f"{left[0]!r} would reach the students; check the markers around it"
+            raise self._mistake(position, cause)
 
     def _mistake(self, position: int, cause: str) -> SystemExit:
         return SystemExit(f"{self._named}, cell {position + 1}: {' '.join(cause.split())}")

@@ -9,7 +9,7 @@ import nbformat
 from jinja2 import Template
 
 from .. import ours
-from ..contents import SUFFIXES, deck_of, listed_files, page_of
+from ..contents import SUFFIXES, deck_of, listed_files, listed_notebooks, page_of
 from ..execution import ROOT, read
 from ..labs.source import MARKERS, SOURCE, Lab, lab_sources
 from .git import git_paths
@@ -43,7 +43,7 @@ def public_files(record: Record) -> Files:
         handouts.append(folder / source.name)
     _refuse_answers(files)
 
-    chapters = [PurePosixPath(_name(path)) for path in listed_files() if path.suffix == ".ipynb"]
+    chapters = [PurePosixPath(_name(path)) for path in listed_notebooks()]
     for path in chapters:
         read(ROOT / path)  # names the file, if it is not a notebook
     for path in chapters + handouts:
@@ -136,7 +136,7 @@ def _front_pages(record: Record, handouts: list[PurePosixPath], files: Files) ->
         return Template(text, trim_blocks=True, keep_trailing_newline=True).render(**values)
 
     labs = {path.stem: addresses(record.repository, path) for path in handouts}
-    table = render("handouts.html", labs=labs, repository=record.repository, release=RELEASE)
+    table = render("handouts.html", labs=labs, release=RELEASE)
     made = {
         "README.md": render("readme.txt", handouts=table, repository=record.repository),
         CHECKS: render("run.sh"),

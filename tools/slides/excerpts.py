@@ -18,7 +18,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from .. import ours
-from ..contents import listed_files
+from ..contents import listed_notebooks
 from ..execution import code_cells, executed, read
 
 TALL = 0.46  # a figure with more height than this, for its width, has its text beside it
@@ -106,9 +106,8 @@ def _formulas(notebook: NotebookNode) -> list[str]:
 
 @cache
 def _formulas_of_the_book() -> list[str]:
-    files = filter(Path.exists, ours.CHAPTERS + listed_files())
-    notebooks = {path: read(path) for path in files if path.suffix == ".ipynb"}
-    return [tex for notebook in notebooks.values() for tex in _formulas(notebook)]
+    paths = dict.fromkeys(ours.CHAPTERS + listed_notebooks())  # each once, and ours first
+    return [tex for path in paths if path.exists() for tex in _formulas(read(path))]
 
 
 def _having(text: str, among: Iterable[str]) -> list[str]:

@@ -3,8 +3,7 @@
 Usage: python -m tools.sphinx
 """
 
-from ..contents import chosen_chapters, site_map
-from ..execution import ROOT, executed, in_parallel
+from ..contents import chosen_chapters, listed_notebooks
+from ..execution import executed, in_parallel
 
-files = [ROOT / name for name in site_map(chosen_chapters())]
-in_parallel(executed, [path for path in files if path.suffix == ".ipynb"])
+in_parallel(executed, listed_notebooks(chosen_chapters()))
