@@ -10,6 +10,7 @@ import sys
 import nbformat
 import pytest
 
+from tools.contents import listed_notebooks
 from tools.execution import ROOT, code_cells, fingerprint, read
 from tools.ours import CHAPTERS, LABS
 
@@ -19,6 +20,10 @@ SEQUENTIAL = ROOT / "chapters/04_sequential.ipynb"
 
 def name(path):
     return path.stem
+
+
+def test_every_chapter_of_ours_is_in_the_table_of_contents():
+    assert not set(CHAPTERS) - set(listed_notebooks()), "add these to _toc.yml"
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=name)

@@ -8,6 +8,7 @@ import sys
 import pytest
 from pypdf import PdfReader
 
+from tools.contents import listed_notebooks
 from tools.execution import ROOT, read
 from tools.labs.source import SOURCE, Lab
 from tools.ours import CHAPTERS, LABS
@@ -39,17 +40,17 @@ def printed(browser, tmp_path_factory):
 def test_the_pdf_is_the_whole_book_and_no_more(printed):
     pdf, sheets, path = printed
     text = " ".join(sheets)
-    sources = "\n".join(cell.source for path in CHAPTERS for cell in read(path).cells)
+    sources = "\n".join(cell.source for path in listed_notebooks() for cell in read(path).cells)
     captions = re.findall(r"\*\*((?:Figure|Explorer|Playground) \w+\.)", sources)
     assert all(caption in text for caption in captions)
     assert sum(len(page.images.keys()) for page in pdf.pages) >= sum(
         "Playground" not in c for c in captions
     )
     assert "decided by the data" in text and "needs JavaScript" not in text
-    assert text.count("Solution.") >= sources.count("<summary>Solution")
+    assert text.count("Solution.") == sources.count("<summary>Solution")
     asked = len(re.findall(r"^(?:\w+_question|practise)\(", sources, re.M))
     body, _, back = text.partition("is wrong.")
-    assert len(re.findall(r"Question \d+", text)) >= 2 * asked > 0  # here, and at the back
+    assert len(re.findall(r"Question \d+", text)) == 2 * asked > 0  # here, and at the back
     assert "Index to PRML" in body and "is right." in back and "other numbers" not in text
     assert not re.search(r"\\(frac|tag|mathbf|alpha)", text)
     assert not [secret for secret in lab_secrets() if secret in text]
@@ -127,7 +128,7 @@ def test_a_selection_builds_cleanly_with_binder_links(tmp_path):
     for name in "index", "glossary", "notation", "prml_index":
         text = (site / f"chapters/{name}.html").read_text()
         rows = re.findall(r"<tr.*?</tr>", text, re.S)
-        assert not [row for row in rows if re.search(r"chapter [5-9]", row)], name
+        assert not [row for row in rows if re.search(r"not in this|chapter [5-9]", row)], name
     assert "conjugate prior" in (site / "chapters/glossary.html").read_text()
     assert "Chapter 7</span> explains how" in (site / "chapters/index.html").read_text()
     assert "07_evidence" not in (site / "docs/instructors.html").read_text()
